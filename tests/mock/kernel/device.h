@@ -1,0 +1,81 @@
+// Everything that the kernel knows about one GPU. The kernel's lock guards it.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tests/mock/gpu.h"
+#include "tests/mock/hardware/activity.h"
+#include "tests/mock/hardware/counters.h"
+#include "tests/mock/kernel/call.h"
+#include "tests/mock/kernel/tree.h"
+
+namespace mock {
+
+class Stream;
+
+// The numbers are xe's.
+enum class UnitType : uint32_t { kOag, kOam, kOamSag };
+
+struct Unit {
+  UnitType type;
+  int gt;
+  std::vector<Engine> engines;
+  Stream* stream = nullptr;
+  bool held = false;  // By a foreign profiler.
+  FlexRegisters flex{};
+  UnitTotals totals;
+};
+
+struct Device {
+  Device(Tree& files, Spec description, std::string pci_address, int card_number);
+  Device(const Device&) = delete;
+
+  bool is_xe() const { return spec.driver == Driver::kXe; }
+  const char* driver_name() const { return is_xe() ? "xe" : "i915"; }
+  int render_minor() const { return 128 + card; }
+
+  uint64_t OaTimestamp(Time time) const;
+  uint64_t CsTimestamp(Time time) const;
+
+  void RequireOaPrivilege() const { Require(privileged || !paranoid, EACCES); }
+  void RequireFreeUnit(Unit& unit);
+  // The end of both drivers' add ioctl, after the checks. Returns the id.
+  uint64_t AddConfig(Config config);
+  void RemoveConfig(uint64_t id);
+  void SilenceStreams();
+
+  Tree& tree;
+  const Spec spec;
+  const std::string address;
+  const int card;
+  const Time plugged_at = Now();
+  const std::vector<Engine> engines = EnginesOf(spec);
+  Activity activity{spec, plugged_at};
+  std::vector<Unit> units;  // By id.
+  std::map<uint64_t, Config> configs;
+  Ramp joules;
+  uint64_t memory_used_bytes = 0;
+
+  bool plugged = true;
+  bool paranoid = true;
+  bool privileged = true;
+  int node_open_error = 0;
+  std::optional<std::string> refused_uuid;  // Empty refuses all.
+  int ioctls_to_interrupt = 0;
+  int reads_to_interrupt = 0;
+
+  int open_nodes = 0;
+  uint64_t node_opens = 0;
+  int open_pmu_events = 0;
+};
+
+// Fails with EINTR while the count lasts.
+void MaybeInterrupt(int& count);
+
+// drm_open(): installs a file that answers the driver's ioctls.
+void OpenNode(Device& device, Call& call, int flags);
+
+}  // namespace mock

@@ -1,0 +1,81 @@
+// The thread that answers the shim, and the owner of all that it knows.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+
+#include "tests/mock/kernel/device.h"
+#include "tests/mock/kernel/procfs.h"
+#include "tests/mock/kernel/tree.h"
+#include "tests/mock/preload/wire.h"
+
+namespace mock {
+
+class Kernel {
+ public:
+  Kernel();
+  Kernel(const Kernel&) = delete;
+  ~Kernel();
+
+  // Takes the one lock, which every other method needs. It first releases the files that clients
+  // have closed, so a close is always seen before anything that came after it.
+  [[nodiscard]] std::unique_lock<std::mutex> Enter();
+
+  Device& Plug(const Spec& spec, const std::string& address, std::optional<int> card);
+  void Unplug(Device& device);
+  void SetParanoid(bool paranoid);
+
+  Tree& tree() { return tree_; }
+  Procfs& procfs() { return procfs_; }
+  uint64_t requests_served() const { return requests_served_; }
+
+ private:
+  class Descriptor {
+   public:
+    explicit Descriptor(int fd);  // Throws if it is negative.
+    Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
+    ~Descriptor();
+    int get() const { return fd_; }
+
+   private:
+    int fd_;
+  };
+
+  struct OpenFile {
+    std::unique_ptr<File> file;
+    Descriptor socket;       // Our end. It hangs up when the client's last descriptor goes.
+    bool signalled = false;  // A byte that stands for POLLIN waits at the other end.
+  };
+
+  void Run();
+  // Raises POLLIN where it is due. Returns the milliseconds until it may be due again.
+  int SignalReaders();
+  void Serve(int connection);
+  int64_t Dispatch(Call& call, const wire::Request& request);
+  void OpenPerfEvent(Call& call, const wire::Request& request);
+  OpenFile& FileOf(const wire::Request& request);
+  // Returns the client's end.
+  Descriptor Adopt(Call& call, int minor);
+  void PublishSysctls();
+
+  std::mutex mutex_;
+  Tree tree_;
+  Procfs procfs_{tree_};
+  std::deque<Device> devices_;          // Unplugged ones too, since open files refer to them.
+  std::map<uint64_t, OpenFile> files_;  // By the inode of the client's socket.
+  bool paranoid_ = true;
+  int next_card_ = 0;
+  uint64_t requests_served_ = 0;
+
+  Descriptor listener_;
+  Descriptor hangups_;  // An epoll set of the open files.
+  Descriptor stop_;
+  std::thread thread_;
+};
+
+}  // namespace mock

@@ -1,0 +1,39 @@
+// A procfs of processes that do not run, with the DRM clients that they hold.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "tests/mock/host.h"
+#include "tests/mock/kernel/device.h"
+
+namespace mock {
+
+// The methods are those of Host.
+class Procfs {
+ public:
+  explicit Procfs(Tree& tree) : tree_(tree) {}
+
+  void AddProcess(const FakeProcess& process);
+  void EndProcess(int pid);
+  ClientId OpenClient(int pid, Device& device, const ClientOptions& options);
+  void ShareClient(ClientId client, int pid);
+  void UpdateClient(ClientId client, const ClientOptions& options);
+  void CloseClient(ClientId client);
+
+ private:
+  struct Client {
+    Device* device;
+    ClientOptions options;
+  };
+  using Descriptors = std::map<int, ClientId>;
+
+  std::string Fdinfo(ClientId id) const;
+
+  Tree& tree_;
+  std::map<int, Descriptors> processes_;
+  std::map<ClientId, Client> clients_;
+  int start_time_ = 1000;  // Tells apart two processes that had one pid.
+};
+
+}  // namespace mock

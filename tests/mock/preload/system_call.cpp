@@ -1,0 +1,84 @@
+#include "tests/mock/preload/system_call.h"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+namespace mock::preload {
+namespace {
+
+template <typename... Arguments>
+long Uninterrupted(long number, Arguments... arguments) {
+  long result = 0;
+  do {
+    result = real_syscall(number, arguments...);
+  } while (result < 0 && errno == EINTR);
+  return result;
+}
+
+// Returns a result or minus an errno. A kernel that has gone looks like a device that has.
+long Exchange(long connection, const wire::Request& request) {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  snprintf(address.sun_path, sizeof address.sun_path, "%s%s", Root(), wire::kSocketPath);
+  if (Uninterrupted(SYS_connect, connection, &address, sizeof address) < 0 ||
+      Uninterrupted(SYS_sendto, connection, &request, sizeof request, MSG_NOSIGNAL, 0L, 0L) < 0) {
+    return -ENODEV;
+  }
+
+  wire::Reply reply{};
+  iovec data{&reply, sizeof reply};
+  alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))]{};
+  msghdr message{
+      .msg_iov = &data, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
+  if (Uninterrupted(SYS_recvmsg, connection, &message, MSG_CMSG_CLOEXEC) <= 0) return -ENODEV;
+  if ((message.msg_flags & MSG_CTRUNC) != 0) return -EMFILE;
+
+  const cmsghdr* rights = CMSG_FIRSTHDR(&message);
+  if (rights == nullptr) return reply.result;
+  int fd = -1;
+  memcpy(&fd, CMSG_DATA(rights), sizeof fd);
+  if (reply.close_on_exec == 0) real_syscall(SYS_fcntl, fd, F_SETFD, 0L);
+  return fd;
+}
+
+}  // namespace
+
+constinit Next<long(long, ...)> real_syscall("syscall");
+
+const char* Root() { return getenv(wire::kRootVariable); }
+
+long CallKernel(const wire::Request& request) {
+  const int saved_errno = errno;
+  const long connection = real_syscall(SYS_socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+  if (connection < 0) return -1;
+  const long result = Exchange(connection, request);
+  real_syscall(SYS_close, connection);
+  errno = result < 0 ? static_cast<int>(-result) : saved_errno;
+  return result < 0 ? -1 : result;
+}
+
+bool Identify(int fd, wire::FileAddress& address) {
+  const int saved_errno = errno;
+  socklen_t size = sizeof address;
+  const bool named = real_syscall(SYS_getsockname, fd, &address, &size) == 0;
+  errno = saved_errno;
+  return named && size == sizeof address && address.family == AF_UNIX &&
+         address.magic == wire::FileAddress::kMagic;
+}
+
+bool Refresh(int fd, off_t offset) {
+  struct stat status{};
+  if (offset > 0 || real_syscall(SYS_fstat, fd, &status) != 0) return true;
+  if (status.st_mode != (S_IFREG | wire::kLiveFileMode) || Root() == nullptr) return true;
+  if (offset < 0 && lseek(fd, 0, SEEK_CUR) != 0) return true;
+  return CallKernel({.call = wire::Call::kRefresh, .arguments = {status.st_ino}}) == 0;
+}
+
+}  // namespace mock::preload
