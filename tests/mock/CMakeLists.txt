@@ -20,6 +20,7 @@ add_library(mock_driver STATIC
   hardware/activity.cpp
   hardware/counters.cpp
   hardware/timeline.cpp
+  kernel/call.cpp
   kernel/device.cpp
   kernel/i915_perf.cpp
   kernel/i915_query.cpp

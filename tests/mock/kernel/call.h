@@ -1,8 +1,6 @@
 // One system call as the kernel sees it: who made it, their memory, and the files they may get.
 #pragma once
 
-#include <sys/uio.h>
-
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
@@ -52,14 +50,8 @@ class Bytes {
     (Append(std::as_bytes(std::span(&values, 1))), ...);
     return *this;
   }
-  Bytes& Zeros(size_t count) {
-    bytes_.resize(bytes_.size() + count);
-    return *this;
-  }
-  void Append(std::span<const std::byte> more) {
-    const size_t end = bytes_.size();
-    std::ranges::copy(more, Zeros(more.size()).bytes_.data() + end);
-  }
+  Bytes& Zeros(size_t count);
+  void Append(std::span<const std::byte> more);
 
   std::span<const std::byte> view() const { return bytes_; }
   size_t size() const { return bytes_.size(); }
@@ -75,16 +67,8 @@ class Call {
   int pid() const { return pid_; }
 
   // copy_from_user() and copy_to_user().
-  void CopyIn(uint64_t address, std::span<std::byte> into) const {
-    const iovec local{into.data(), into.size()};
-    const iovec remote{reinterpret_cast<void*>(address), into.size()};
-    Require(process_vm_readv(pid_, &local, 1, &remote, 1, 0) == std::ssize(into), EFAULT);
-  }
-  void CopyOut(uint64_t address, std::span<const std::byte> from) const {
-    const iovec local{const_cast<std::byte*>(from.data()), from.size()};
-    const iovec remote{reinterpret_cast<void*>(address), from.size()};
-    Require(process_vm_writev(pid_, &local, 1, &remote, 1, 0) == std::ssize(from), EFAULT);
-  }
+  void CopyIn(uint64_t address, std::span<std::byte> into) const;
+  void CopyOut(uint64_t address, std::span<const std::byte> from) const;
   template <typename T>
   T Load(uint64_t address) const {
     T value{};

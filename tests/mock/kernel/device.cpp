@@ -18,7 +18,7 @@ std::vector<Engine> ObservedEngines(const Device& device, int gt) {
     const EngineClass kind = engine.engine_class;
     if (engine.gt != gt) return true;
     if (device.spec.gts[gt].media) return kind != kVideo && kind != kVideoEnhance;
-    return kind != kRender && !(kind == kCompute && device.is_xe());
+    return kind != kRender && (kind != kCompute || !device.is_xe());
   });
   return engines;
 }
