@@ -1,0 +1,62 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "perfcore/device/device_info.h"
+#include "perfcore/device/stream.h"
+
+namespace perfcore {
+
+struct MetricSet;
+
+struct StreamOptions {
+  int exponent = 16;  // see ExponentFor
+  // An open stream pins every render context to one power configuration. On Gen11 the kernel's
+  // choice is half the subslices, which VME video encoding needs. We ask for all unless told.
+  bool half_subslices_on_gen11 = false;
+};
+
+struct MemoryRegion {
+  bool on_device = false;
+  uint64_t size_bytes = 0;
+  std::optional<uint64_t> used_bytes;  // absent where the kernel does not tell this caller
+};
+
+// One moment on two clocks, by which other tools line a recording up with the CPU's timeline.
+struct Correlation {
+  uint64_t cpu_monotonic_ns = 0;
+  uint64_t cs_ticks = 0;
+};
+
+// For devices that are not real: how long they have been running.
+using ElapsedTime = std::function<std::chrono::nanoseconds()>;
+
+// A GPU: real, simulated or replayed. Calls that fail throw std::system_error. Not thread-safe.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual const DeviceInfo& info() const = 0;
+
+  // Starts system-wide sampling on the set's unit. EACCES: no privilege. EBUSY: the unit has a
+  // stream. ENODEV: no such unit here. Throws std::invalid_argument for another device's set.
+  std::unique_ptr<Stream> Open(const MetricSet& set, const StreamOptions& options);
+
+  // False from the moment the driver starts to let go of the device. Open streams can hold that
+  // up, so close them. It does not wake the GPU.
+  virtual bool IsBound() const { return true; }
+
+  virtual std::vector<MemoryRegion> QueryMemory() { return {}; }
+
+  virtual Correlation Correlate(const OaUnit& unit) = 0;
+
+ private:
+  virtual std::unique_ptr<Stream> OpenUnit(const MetricSet& set, const StreamOptions& options) = 0;
+};
+
+}  // namespace perfcore

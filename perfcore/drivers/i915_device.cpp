@@ -1,0 +1,207 @@
+#include "perfcore/drivers/i915_device.h"
+
+#include <algorithm>
+#include <system_error>
+
+#include "perfcore/drivers/drm_device.h"
+#include "perfcore/drivers/i915_uapi.h"
+#include "perfcore/io/bytes.h"
+#include "perfcore/io/file.h"
+#include "perfcore/report/record_decoder.h"
+
+namespace perfcore {
+namespace {
+
+// A read sees only what the kernel's timer last found (oa_poll_check_timer_cb). Its default of
+// 5 ms wakes a processor 200 times a second, and we read only a few times.
+constexpr std::chrono::nanoseconds kPollPeriod = std::chrono::milliseconds(50);
+
+class I915Stream final : public Stream {
+ public:
+  I915Stream(UniqueFd fd, size_t report_bytes)
+      : file_(std::move(fd)), report_bytes_(report_bytes) {}
+
+  std::optional<Record> Next() override {
+    while (true) {
+      if (const auto record = TakeRecord(unread_, report_bytes_)) return record;
+      unread_ = file_.Read();
+      if (!unread_.empty()) continue;
+      if (errno == EAGAIN) return std::nullopt;
+      ThrowErrno("cannot read the OA stream");
+    }
+  }
+
+ private:
+  StreamFile file_;
+  size_t report_bytes_;
+  std::span<const std::byte> unread_;
+};
+
+class I915Device final : public DrmDevice {
+ public:
+  I915Device(UniqueFd fd, const std::string& address)
+      : DrmDevice(std::move(fd), address, Driver::kI915),
+        perf_revision_(Parameter(I915_PARAM_PERF_REVISION).value_or(1)) {
+    const auto device_id = Parameter(I915_PARAM_CHIPSET_ID);
+    if (!device_id) ThrowErrno("cannot ask i915 for the device id");
+    info_.device_id = *device_id;
+    info_.revision = Parameter(I915_PARAM_REVISION).value_or(0);
+    info_.platform = FindPlatform(info_.device_id);
+    DescribeGts();
+    DescribeEngines();
+  }
+
+  ~I915Device() override { RemoveOwnConfigs(); }
+
+  std::vector<MemoryRegion> QueryMemory() override {
+    using Info = drm_i915_memory_region_info;
+    const auto reply = Query(DRM_I915_QUERY_MEMORY_REGIONS);
+    std::vector<MemoryRegion> regions;
+    for (size_t at = offsetof(drm_i915_query_memory_regions, regions); at < reply.size();
+         at += sizeof(Info)) {
+      const auto info = Load<Info>(reply, at);
+      MemoryRegion region{info.region.memory_class == I915_MEMORY_CLASS_DEVICE, info.probed_size};
+      // "All free" is what system memory always says, and device memory without CAP_PERFMON.
+      if (info.unallocated_size < info.probed_size) {
+        region.used_bytes = info.probed_size - info.unallocated_size;
+      }
+      regions.push_back(region);
+    }
+    return regions;
+  }
+
+  Correlation Correlate(const OaUnit& /*unit*/) override {
+    drm_i915_reg_read request{.offset = i915::kRenderTimestampRegister | I915_REG_READ_8B_WA};
+    const auto before = std::chrono::steady_clock::now().time_since_epoch();
+    if (Ioctl(DRM_IOCTL_I915_REG_READ, &request) < 0) ThrowErrno("cannot read the GPU's clock");
+    const auto after = std::chrono::steady_clock::now().time_since_epoch();
+    return {static_cast<uint64_t>(std::chrono::nanoseconds(before + after).count() / 2),
+            request.val};
+  }
+
+ private:
+  std::optional<int> Parameter(int name) const {
+    int value = 0;
+    drm_i915_getparam request{.param = name, .value = &value};
+    return Ioctl(DRM_IOCTL_I915_GETPARAM, &request) == 0 ? std::optional(value) : std::nullopt;
+  }
+
+  // Empty if this kernel or GPU has no answer, which arrives as a negative length.
+  std::vector<std::byte> Query(uint64_t id) const {
+    drm_i915_query_item item{.query_id = id};
+    drm_i915_query query{.num_items = 1, .items_ptr = AsPointer(&item)};
+    if (Ioctl(DRM_IOCTL_I915_QUERY, &query) < 0 || item.length <= 0) return {};
+    std::vector<std::byte> reply(item.length);
+    item.data_ptr = AsPointer(reply.data());
+    if (Ioctl(DRM_IOCTL_I915_QUERY, &query) < 0 || item.length <= 0) return {};
+    return reply;
+  }
+
+  void DescribeGts() {
+    const uint64_t cs_hz = Parameter(I915_PARAM_CS_TIMESTAMP_FREQUENCY).value_or(0);
+    // The two clocks differ only on GPUs whose OA support came with this parameter.
+    const uint64_t oa_hz = Parameter(i915::kParamOaTimestampFrequency).value_or(cs_hz);
+    const auto topology = Query(DRM_I915_QUERY_TOPOLOGY_INFO);
+    info_.gts = {{.topology = topology.empty() ? Topology() : DecodeTopology(topology),
+                  .min_frequency_hz = ReadHertz("gt_RPn_freq_mhz"),
+                  .max_frequency_hz = ReadHertz("gt_RP0_freq_mhz"),
+                  .cs_timestamp_hz = cs_hz}};
+    const bool usable = oa_hz != 0 && !topology.empty();
+    if (usable) info_.units.push_back({.timestamp_hz = oa_hz});
+
+    if (info_.platform == nullptr || info_.platform->version < kMeteorLake) return;
+    info_.gts.push_back({.id = 1,
+                         .media = true,
+                         .min_frequency_hz = ReadHertz("gt/gt1/rps_RPn_freq_mhz"),
+                         .max_frequency_hz = ReadHertz("gt/gt1/rps_RP0_freq_mhz"),
+                         .cs_timestamp_hz = cs_hz});
+    if (usable && perf_revision_ >= i915::kRevisionMediaUnit) {
+      info_.units.push_back({UnitKind::kOam, 1, 1, oa_hz});
+    }
+  }
+
+  void DescribeEngines() {
+    const auto reply = Query(DRM_I915_QUERY_ENGINE_INFO);
+    for (size_t at = offsetof(drm_i915_query_engine_info, engines); at < reply.size();
+         at += sizeof(drm_i915_engine_info)) {
+      const auto engine = Load<drm_i915_engine_info>(reply, at).engine;
+      const auto type = static_cast<EngineClass>(engine.engine_class);
+      const bool video = type == EngineClass::kVideo || type == EngineClass::kVideoEnhance;
+      info_.engines.push_back({type, engine.engine_instance, video ? info_.gts.back().id : 0});
+    }
+  }
+
+  int AddConfig(const MetricSet& set) override {
+    drm_i915_perf_oa_config config{.n_mux_regs = static_cast<uint32_t>(set.mux.size()),
+                                   .n_boolean_regs = static_cast<uint32_t>(set.boolean.size()),
+                                   .n_flex_regs = static_cast<uint32_t>(set.flex.size()),
+                                   .mux_regs_ptr = AsPointer(set.mux.data()),
+                                   .boolean_regs_ptr = AsPointer(set.boolean.data()),
+                                   .flex_regs_ptr = AsPointer(set.flex.data())};
+    set.uuid.copy(config.uuid, sizeof config.uuid);
+    return Ioctl(DRM_IOCTL_I915_PERF_ADD_CONFIG, &config);
+  }
+
+  int RemoveConfig(uint64_t id) override { return Ioctl(DRM_IOCTL_I915_PERF_REMOVE_CONFIG, &id); }
+
+  // As i915_gem_user_to_context_sseu wants "everything" put.
+  drm_i915_gem_context_param_sseu AllSubslices() const {
+    if (perf_revision_ < i915::kRevisionGlobalSseu) {
+      throw std::system_error(EOPNOTSUPP, std::generic_category(),
+                              "this kernel would halve the subslices while a stream is open");
+    }
+    const Topology& topology = info_.gts.front().topology;
+    const auto eus = static_cast<uint16_t>(topology.max_eus_per_subslice);
+    drm_i915_gem_context_param_sseu sseu{.engine = {I915_ENGINE_CLASS_RENDER, 0},
+                                         .min_eus_per_subslice = eus,
+                                         .max_eus_per_subslice = eus};
+    for (const auto& subslice : topology.subslices) {
+      sseu.slice_mask |= uint64_t{1} << subslice.slice;
+      sseu.subslice_mask |= uint64_t{1} << subslice.index;
+    }
+    return sseu;
+  }
+
+  std::unique_ptr<Stream> OpenConfig(const MetricSet& set, uint64_t id,
+                                     const StreamOptions& options) override {
+    struct Property {
+      uint64_t key;
+      uint64_t value;
+    };
+    std::vector<Property> properties = {
+        {DRM_I915_PERF_PROP_SAMPLE_OA, 1},
+        {DRM_I915_PERF_PROP_OA_METRICS_SET, id},
+        {DRM_I915_PERF_PROP_OA_FORMAT, set.layout().i915_format},
+        {DRM_I915_PERF_PROP_OA_EXPONENT, static_cast<uint64_t>(options.exponent)}};
+    if (perf_revision_ >= i915::kRevisionPollPeriod) {
+      properties.push_back({DRM_I915_PERF_PROP_POLL_OA_PERIOD, kPollPeriod.count()});
+    }
+    if (set.unit_kind != UnitKind::kOag) {
+      properties.push_back({i915::kPropertyEngineClass, I915_ENGINE_CLASS_VIDEO});
+      properties.push_back({i915::kPropertyEngineInstance, 0});
+    }
+    drm_i915_gem_context_param_sseu sseu{};
+    if (info_.platform->version == kGen11 && !options.half_subslices_on_gen11) {
+      sseu = AllSubslices();
+      properties.push_back({DRM_I915_PERF_PROP_GLOBAL_SSEU, AsPointer(&sseu)});
+    }
+
+    drm_i915_perf_open_param request{
+        .flags = I915_PERF_FLAG_FD_CLOEXEC | I915_PERF_FLAG_FD_NONBLOCK,
+        .num_properties = static_cast<uint32_t>(properties.size()),
+        .properties_ptr = AsPointer(properties.data())};
+    UniqueFd fd(Ioctl(DRM_IOCTL_I915_PERF_OPEN, &request));
+    if (!fd) ThrowErrno("cannot open an OA stream for " + set.symbol);
+    return std::make_unique<I915Stream>(std::move(fd), set.layout().bytes);
+  }
+
+  int perf_revision_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> OpenI915Device(UniqueFd fd, const std::string& address) {
+  return std::make_unique<I915Device>(std::move(fd), address);
+}
+
+}  // namespace perfcore

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "perfcore/device/device.h"
+#include "perfcore/io/unique_fd.h"
+
+namespace perfcore {
+
+std::unique_ptr<Device> OpenI915Device(UniqueFd fd, const std::string& address);
+
+}  // namespace perfcore

@@ -1,0 +1,6 @@
+include(CMakeFindDependencyMacro)
+find_dependency(pugixml)
+find_dependency(hwy)
+find_dependency(PkgConfig)
+pkg_check_modules(libdrm REQUIRED IMPORTED_TARGET libdrm)
+include("${CMAKE_CURRENT_LIST_DIR}/perfcore-targets.cmake")

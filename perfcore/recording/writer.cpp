@@ -1,0 +1,117 @@
+#include "perfcore/recording/writer.h"
+
+#include <fcntl.h>
+
+#include <stdexcept>
+#include <system_error>
+
+#include "perfcore/io/bytes.h"
+#include "perfcore/io/file.h"
+#include "perfcore/io/unique_fd.h"
+#include "perfcore/recording/file_format.h"
+#include "perfcore/report/record_decoder.h"
+
+namespace perfcore {
+namespace {
+
+void Append(std::vector<std::byte>& to, uint32_t type, std::span<const std::byte> payload = {}) {
+  const RecordHeader header{type, 0, static_cast<uint16_t>(sizeof header + payload.size())};
+  for (const auto part : {BytesOf(header), payload}) to.insert(to.end(), part.begin(), part.end());
+}
+
+DeviceRecord DescribeDevice(const MetricSet& set, Driver flavour) {
+  const Gt& gt = *set.device->FindGt(set.unit->gt);
+  const auto engine = gt.media ? EngineClass::kVideo : EngineClass::kRender;
+  DeviceRecord record{.timestamp_hz = set.unit->timestamp_hz,
+                      .device_id = set.device->device_id,
+                      .revision = set.device->revision,
+                      .min_frequency_hz = static_cast<uint32_t>(gt.min_frequency_hz),
+                      .max_frequency_hz = static_cast<uint32_t>(gt.max_frequency_hz),
+                      .engine_class = static_cast<uint32_t>(engine),
+                      .format = RecordedFormat(set.layout(), flavour)};
+  set.symbol.copy(record.set_name.data(), record.set_name.size() - 1);
+  set.uuid.copy(record.set_uuid.data(), record.set_uuid.size() - 1);
+  return record;
+}
+
+size_t WholeRecordsIn(std::span<const std::byte> records, size_t limit) {
+  size_t size = 0;
+  while (size < limit && size + Load<RecordHeader>(records, size).size <= limit) {
+    size += Load<RecordHeader>(records, size).size;
+  }
+  return size;
+}
+
+}  // namespace
+
+RecordingWriter::RecordingWriter(std::string path, const MetricSet& set, Driver flavour,
+                                 Correlation start)
+    : path_(std::move(path)), flavour_(flavour), report_bytes_(set.layout().bytes), last_(start) {
+  const Platform& platform = *set.device->platform;
+  const bool drives = flavour == Driver::kXe ? platform.version >= kGen12 : platform.version < kXe2;
+  if (!drives) {
+    throw std::invalid_argument(std::string(NameOf(flavour)) + "'s recordings cannot hold " +
+                                std::string(platform.name));
+  }
+  file_ = std::make_unique<UniqueFd>(
+      open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!*file_) ThrowErrno("cannot create " + path_);
+
+  const Gt* gt = set.device->FindGt(set.unit->gt);
+  if (gt->media) gt = &set.device->gts.front();
+  const RecordTypes types = RecordTypesOf(flavour);
+  std::vector<std::byte> header;
+  Append(header, types.version, BytesOf(uint64_t{kRecordingVersion}));
+  Append(header, types.device, BytesOf(DescribeDevice(set, flavour)));
+  Append(header, types.topology, EncodeTopology(gt->topology));
+  Append(header, types.correlation, BytesOf(start));
+  Write(header);
+}
+
+RecordingWriter::~RecordingWriter() = default;
+
+void RecordingWriter::Add(const Record& record) {
+  if (record.kind == Record::Kind::kReportLoss) Append(pending_, RecordHeader::kReportLost);
+  if (record.kind == Record::Kind::kBufferLoss) Append(pending_, RecordHeader::kBufferLost);
+  for (size_t i = 0; i < record.reports.count; ++i) {
+    Append(pending_, RecordHeader::kSample, {record.reports[i], report_bytes_});
+  }
+}
+
+// i915-perf-reader aborts on a report that is not between two correlations by the low 31 or 32
+// bits of their timestamps. So each goes ahead of the reports it closes, and one more marks the
+// last tick before those bits wrap.
+void RecordingWriter::Commit(Correlation now) {
+  const uint32_t type = RecordTypesOf(flavour_).correlation;
+  std::vector<std::byte> correlations;
+  if (const uint64_t last_tick = last_.cs_ticks | 0x7fff'ffff; last_tick < now.cs_ticks) {
+    const long double part =
+        static_cast<long double>(last_tick - last_.cs_ticks) / (now.cs_ticks - last_.cs_ticks);
+    const auto ns = static_cast<uint64_t>(part * (now.cpu_monotonic_ns - last_.cpu_monotonic_ns));
+    Append(correlations, type, BytesOf(Correlation{last_.cpu_monotonic_ns + ns, last_tick}));
+    Append(correlations, type, BytesOf(Correlation{last_.cpu_monotonic_ns + ns, last_tick + 1}));
+  }
+  Append(correlations, type, BytesOf(now));
+  last_ = now;
+  Write(correlations);
+  Write(pending_);
+  pending_.clear();
+}
+
+void RecordingWriter::Write(std::span<const std::byte> records) {
+  for (size_t done = 0; done < records.size();) {
+    const ssize_t size =
+        TEMP_FAILURE_RETRY(write(file_->get(), &records[done], records.size() - done));
+    if (size < 0) {
+      const std::error_code error(errno, std::generic_category());
+      bytes_written_ += WholeRecordsIn(records, done);
+      // A pipe cannot be cut. Our own reader takes a torn last record anyway.
+      std::ignore = ftruncate(file_->get(), static_cast<off_t>(bytes_written_));
+      throw std::system_error(error, "cannot write " + path_);
+    }
+    done += size;
+  }
+  bytes_written_ += records.size();
+}
+
+}  // namespace perfcore
