@@ -1,0 +1,90 @@
+# These alerts read the exporter's own series, so they do not need the recording rules.
+groups:
+  - name: intel-oa-exporter.alerts
+    rules:
+      # Paused and released are deliberate, and unsupported (a virtual function) never changes.
+      # The sum keeps the alert pending while a unit moves from one bad state to another.
+      - alert: IntelGpuNotSampling
+        expr: sum without (state) (intel_gpu_oa_state{state!~"sampling|paused|released|unsupported"}) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "GPU {{ $labels.gpu }} on {{ or $labels.node $labels.instance }} is not sampled."
+          runbook: "Open the exporter's status page on that host, which gives the reason and the fix."
+
+      # The last line keeps a dead exporter from looking like the loss of all its GPUs.
+      - alert: IntelGpuGone
+        expr: |-
+          (
+            group without (card, driver, device_id, platform, name, source) (last_over_time(intel_gpu_info[1h]))
+            unless group without (card, driver, device_id, platform, name, source) (intel_gpu_info)
+          )
+          and ignoring (gpu) intel_oa_exporter_gpus
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "GPU {{ $labels.gpu }} on {{ or $labels.node $labels.instance }} has disappeared."
+          runbook: "Look in dmesg for a PCIe error or an unbound driver, and drain the host if it was not planned."
+
+      # An exporter is known by its series, whatever its job is called.
+      - alert: IntelGpuExporterDown
+        expr: up == 0 and last_over_time(intel_oa_exporter_gpus[1h])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The GPU exporter on {{ or $labels.node $labels.instance }} does not answer."
+          runbook: "Read the scrape error on Prometheus's targets page, then the exporter's log."
+
+      - alert: IntelGpuLosingReports
+        expr: sum without (kind) (rate(intel_gpu_oa_losses_total[5m])) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "GPU {{ $labels.gpu }} on {{ or $labels.node $labels.instance }} keeps losing OA reports."
+          runbook: "Raise the exporter's CPU limit if it is throttled, or lengthen --oa.period."
+
+      # A GPU under full load is meant to run at its power limits, so those do not count.
+      - alert: IntelGpuThrottled
+        expr: max without (gt) (avg_over_time(intel_gpu_throttled{reason!~"pl1|pl2|pl4"}[5m])) > 0.25
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "GPU {{ $labels.gpu }} on {{ or $labels.node $labels.instance }} is throttled ({{ $labels.reason }})."
+          runbook: "Check fans, airflow and inlet temperature; for a vr_ reason, also the card's power supply."
+
+      - alert: IntelGpuHot
+        expr: max without (sensor) (intel_gpu_temperature_celsius) > 95
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'GPU {{ $labels.gpu }} on {{ or $labels.node $labels.instance }} is at {{ printf "%.0f" $value }} °C.'
+          runbook: "Check fans and airflow, and move work away or lower the power limit until it cools."
+
+      - alert: IntelGpuMemoryNearlyFull
+        expr: intel_gpu_memory_used_bytes{region="device"} / intel_gpu_memory_size_bytes > 0.95
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Memory of GPU {{ $labels.gpu }} on {{ or $labels.node $labels.instance }} is {{ humanizePercentage $value }} full."
+          runbook: "Find the largest user on the Workloads dashboard; silence this for servers that reserve all memory."
+
+      # Only pods, containers and Slurm jobs: a plain process may well be a display server.
+      - alert: IntelGpuOpenButIdle
+        expr: |-
+          intel_gpu_workload_clients{comm=""} > 0
+          and on (instance, gpu) sum by (instance, gpu) (rate(intel_gpu_engine_busy_seconds_total[5m])) < 0.01
+        for: 1h
+        labels:
+          severity: info
+        annotations:
+          summary: >-
+            GPU {{ $labels.gpu }} on {{ or $labels.node $labels.instance }} is idle, though
+            {{ or $labels.pod $labels.pod_uid $labels.container_id (print "Slurm job " $labels.slurm_job) }} has it open.
+          runbook: "Ask the owner whether the job hangs or is forgotten, and end it to free the GPU."
