@@ -7,8 +7,8 @@ import { recordedOrComputed, recordedVariable, someGpus, someGpusVariables } fro
 const IDLE_PERCENT = 5;
 const SATURATED_PERCENT = 90;
 
-const perGpu = (query: string) => apply("max by (node, instance, gpu)", query);
-const GPU_LABELS = { node: "Node", instance: "Host", gpu: "GPU" };
+const perGpu = (query: string) => apply("max by (instance, gpu)", query);
+const GPU_LABELS = { instance: "Host", gpu: "GPU" };
 
 const info = someGpus.series("intel_gpu_info");
 const utilisation = recordedOrComputed(measures.utilisation);
@@ -75,7 +75,7 @@ const everyGpu = table({
     "Sort by a column to find the idle, saturated or hot ones, and click a GPU to open it. Utilisation is the higher of " +
     "OA's busy and the busiest engine class. A source other than live is not a real GPU. An empty cell is not measured.",
   width: 24,
-  rows: apply("max by (node, instance, gpu, name, source)", info),
+  rows: apply("max by (instance, gpu, name, source)", info),
   labels: { ...GPU_LABELS, name: "Model", source: "Source" },
   columns: [
     { title: "Utilisation", unit: Unit.Ratio, query: perGpu(utilisation) },
@@ -114,7 +114,7 @@ const trouble = [
     title: "GPUs that are not sampled",
     help: "Empty is good. The exporter's status page on that host gives the reason and the fix. A virtual function is always unsupported.",
     width: 8,
-    rows: apply("max by (node, instance, gpu, unit, state)", `${notSampled} == 1`),
+    rows: apply("max by (instance, gpu, unit, state)", `${notSampled} == 1`),
     labels: { ...GPU_LABELS, unit: "Unit", state: "State" },
     columns: [],
   }).height(8),

@@ -1,5 +1,7 @@
 // What the dashboards have in common: identity, time range and the links between them.
 
+/* eslint-disable @typescript-eslint/no-deprecated -- The SDK prefers schema v2, which older Grafanas cannot import. */
+
 import { Builder } from "@grafana/grafana-foundation-sdk/cog";
 import {
   AnnotationQuery,
@@ -22,9 +24,7 @@ const url = (name: Name) => `/d/${uid(name)}?\${datasource:queryparam}`;
 function linkTo(name: Name): DashboardLinkBuilder {
   const link = new DashboardLinkBuilder(TITLES[name]).type(DashboardLinkType.Link).icon("dashboard").keepTime(true);
   // Only Workloads inherits the selection: Fleet is the way back out, and GPU cannot show "All".
-  return link.url(
-    name === "workloads" ? `${url(name)}&\${node:queryparam}&\${instance:queryparam}&\${gpu:queryparam}` : url(name),
-  );
+  return link.url(name === "workloads" ? `${url(name)}&\${instance:queryparam}&\${gpu:queryparam}` : url(name));
 }
 
 /** From a table row that has `instance` and `gpu` columns. */

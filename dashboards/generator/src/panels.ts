@@ -130,7 +130,7 @@ export function table(
   spec: Heading & { rows: string; labels: Record<string, string>; columns: Column[] },
 ): tables.PanelBuilder {
   const queries = [spec.rows, ...spec.columns.map(({ query }) => query)];
-  // Grafana names the value field after its query only when several queries return data.
+  // Grafana calls the field plain "Value" when a table has one query only.
   const valueField = (index: number) => `Value #${refId(index)}`;
   const fields = [...Object.keys(spec.labels), ...queries.map((_, index) => valueField(index))];
 

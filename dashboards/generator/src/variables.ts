@@ -14,8 +14,7 @@ import { group, Scope } from "./promql";
 export const DATASOURCE = { type: "prometheus", uid: "${datasource}" };
 
 const everything = new Scope("$__rate_interval");
-const someNodes = everything.where('node=~"$node"');
-const someHosts = someNodes.where('instance=~"$instance"');
+const someHosts = everything.where('instance=~"$instance"');
 export const oneHost = everything.where('instance="$instance"');
 export const someGpus = someHosts.where('gpu=~"$gpu"');
 export const oneGpu = oneHost.where('gpu="$gpu"');
@@ -31,7 +30,7 @@ function oneOf(name: string, label: string, series: string): QueryVariableBuilde
     .sort(VariableSort.AlphabeticalAsc);
 }
 
-/** "All" also matches series that lack the label, as `node` does outside Kubernetes. */
+/** "All" also matches series that lack the label, as `namespace` does outside Kubernetes. */
 function anyOf(name: string, label: string, series: string): QueryVariableBuilder {
   return oneOf(name, label, series)
     .multi(true)
@@ -42,21 +41,14 @@ function anyOf(name: string, label: string, series: string): QueryVariableBuilde
 
 const INFO = "intel_gpu_info";
 const datasource = new DatasourceVariableBuilder("datasource").label("Data source").type("prometheus");
-const node = anyOf("node", "Node", INFO).description("The Kubernetes node. Elsewhere, leave it at All.");
 
 export const someGpusVariables = [
   datasource,
-  node,
-  anyOf("instance", "Host", someNodes.series(INFO)),
+  anyOf("instance", "Host", INFO),
   anyOf("gpu", "GPU", someHosts.series(INFO)),
 ];
 
-export const oneGpuVariables = [
-  datasource,
-  node,
-  oneOf("instance", "Host", someNodes.series(INFO)),
-  oneOf("gpu", "GPU", oneHost.series(INFO)),
-];
+export const oneGpuVariables = [datasource, oneOf("instance", "Host", INFO), oneOf("gpu", "GPU", oneHost.series(INFO))];
 
 export const namespaceVariable = anyOf("namespace", "Namespace", someGpus.series("intel_gpu_workload_clients"));
 
