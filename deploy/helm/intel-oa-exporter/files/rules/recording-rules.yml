@@ -1,0 +1,1 @@
+../../../../../dashboards/recording-rules.yml

@@ -1,0 +1,31 @@
+{{- define "exporter.name" -}}
+{{- if contains .Chart.Name .Release.Name -}}
+{{ .Release.Name }}
+{{- else -}}
+{{ printf "%s-%s" .Release.Name .Chart.Name | trunc 63 | trimSuffix "-" }}
+{{- end -}}
+{{- end -}}
+
+{{/* For objects outside namespaces, where two releases of one name would clash. */}}
+{{- define "exporter.clusterName" -}}
+{{- $name := include "exporter.name" . -}}
+{{ eq $name .Release.Namespace | ternary $name (printf "%s-%s" .Release.Namespace $name) }}
+{{- end -}}
+
+{{- define "exporter.selectorLabels" -}}
+app.kubernetes.io/name: {{ .Chart.Name }}
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end -}}
+
+{{- define "exporter.labels" -}}
+{{ include "exporter.selectorLabels" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+{{- end -}}
+
+{{/* The lines under `metadata:`. More labels may follow them. */}}
+{{- define "exporter.metadata" -}}
+name: {{ include "exporter.name" . }}
+namespace: {{ .Release.Namespace | quote }}
+labels:
+  {{- include "exporter.labels" . | nindent 2 }}
+{{- end -}}

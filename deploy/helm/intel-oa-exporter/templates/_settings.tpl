@@ -1,0 +1,22 @@
+{{/* Settings that depend on several values. An empty result is false. */}}
+
+{{- define "exporter.gpuAccess" -}}
+{{ if not .Values.demo }}{{ .Values.gpuAccess.mode }}{{ end }}
+{{- end -}}
+
+{{- define "exporter.privileged" -}}
+{{ if and .Values.privileged (not .Values.demo) }}true{{ end }}
+{{- end -}}
+
+{{- define "exporter.readsHostProcesses" -}}
+{{ if and .Values.workloads.enabled (not .Values.demo) }}true{{ end }}
+{{- end -}}
+
+{{/* The port that is open to the network. */}}
+{{- define "exporter.scrapePort" -}}
+{{ .Values.rbacProxy.enabled | ternary .Values.rbacProxy.port .Values.port }}
+{{- end -}}
+
+{{- define "exporter.scheme" -}}
+{{ .Values.rbacProxy.enabled | ternary "https" "http" }}
+{{- end -}}

@@ -1,0 +1,4 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "exporter.metadata" . | nindent 2 }}

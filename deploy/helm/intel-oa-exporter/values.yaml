@@ -1,0 +1,99 @@
+image:
+  # No image is published: build one, push it, and name it here.
+  repository: intel-oa-exporter
+  # Empty means the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# Serve simulated GPUs from every node, with no privileges, host access or node selector.
+demo: false
+
+# false keeps only CAP_PERFMON and what `workloads` needs. Container runtimes then refuse to open
+# a device from a host path unless told otherwise, so set gpuAccess.mode as well.
+privileged: true
+
+gpuAccess:
+  # hostPath, devicePlugin or dra. None of them takes a GPU away from workloads.
+  mode: hostPath
+  devicePlugin:
+    # Older plugins offer gpu.intel.com/i915_monitoring and gpu.intel.com/xe_monitoring instead.
+    resource: gpu.intel.com/monitoring
+  dra:
+    deviceClassName: gpu.intel.com
+
+workloads:
+  # Use by pod. Needs the host's PID namespace, CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH.
+  enabled: true
+  # The host folder that holds pods/ and containers/, whose file names say which pod is which.
+  podLogs: /var/log
+
+port: 10486
+# For example [--oa.metric-set=RenderBasic, --oa.release-when-idle=30s].
+extraArgs: []
+extraEnv: []
+
+# Room for eight GPUs; see docs/performance.md. There is no CPU limit, because a throttled
+# sampler would lose reports.
+resources:
+  requests:
+    cpu: 10m
+    memory: 48Mi
+  limits:
+    memory: 128Mi
+
+# Set by Node Feature Discovery with Intel's rules.
+nodeSelector:
+  intel.feature.node.kubernetes.io/gpu: "true"
+# GPU nodes are often tainted to keep other pods away.
+tolerations:
+  - operator: Exists
+    effect: NoSchedule
+affinity: {}
+priorityClassName: ""
+podAnnotations: {}
+podLabels: {}
+
+serviceMonitor:
+  enabled: false
+  labels: {}
+  interval: 15s
+  metricRelabelings: []
+  # Used with rbacProxy. The proxy's own certificate is self-signed and cannot be verified; with
+  # rbacProxy.tlsSecret, set insecureSkipVerify to false and add `ca` and `serverName`.
+  tlsConfig:
+    insecureSkipVerify: true
+
+prometheusRule:
+  enabled: false
+  labels: {}
+
+dashboards:
+  # A ConfigMap for each dashboard, labelled for Grafana's sidecar.
+  enabled: false
+  labels:
+    grafana_dashboard: "1"
+  annotations: {}
+
+networkPolicy:
+  enabled: false
+  # Who may scrape.
+  from:
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: monitoring
+
+rbacProxy:
+  # TLS and Kubernetes authorisation, by a kube-rbac-proxy sidecar.
+  enabled: false
+  # Required: a release of github.com/brancz/kube-rbac-proxy, as repository:tag.
+  image: ""
+  port: 10487
+  # A kubernetes.io/tls Secret. Empty means a self-signed certificate.
+  tlsSecret: ""
+  resources:
+    requests:
+      cpu: 10m
+      memory: 32Mi
+    limits:
+      memory: 64Mi
