@@ -35,3 +35,5 @@ find_package(pugixml REQUIRED)
 pkg_check_modules(libdrm REQUIRED IMPORTED_TARGET libdrm)
 
 add_subdirectory(perfcore)
+add_subdirectory(exporter)
+add_subdirectory(deploy)

@@ -1,0 +1,208 @@
+#include "exporter/cli/command_line.h"
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+
+#include "exporter/cli/flags.h"
+#include "exporter/cli/values.h"
+#include "exporter/version.h"
+#include "perfcore/io/text.h"
+
+namespace exporter {
+namespace {
+
+using namespace std::chrono_literals;
+using Value = const std::string&;
+using Apply = std::function<void(Value)>;
+
+// Values go to our own parsers, whose complaints get the flag's name in front.
+CLI::Option* AddValue(CLI::App& app, const std::string& name, const std::string& value_name,
+                      const std::string& help, Apply apply, bool repeatable = false) {
+  const auto take = [name, repeatable, apply = std::move(apply)](const CLI::results_t& values) {
+    try {
+      for (Value value : values) {
+        const auto parts =
+            repeatable ? perfcore::Split(value, ",") : std::vector<std::string_view>{value};
+        for (const std::string_view part : parts) {
+          const std::string_view trimmed = perfcore::Trim(part);
+          if (!trimmed.empty() || !repeatable) apply(std::string(trimmed));
+        }
+      }
+    } catch (const std::invalid_argument& error) {
+      throw UsageError(name + ": " + error.what());
+    }
+    return true;
+  };
+  return app.add_option(name, CLI::callback_t(take), help)
+      ->type_name(value_name + (repeatable ? ",..." : ""))
+      ->multi_option_policy(repeatable ? CLI::MultiOptionPolicy::TakeAll
+                                       : CLI::MultiOptionPolicy::TakeLast);
+}
+
+void AddSharedFlags(CLI::App& app, Options& options) {
+  for (const Flag& flag : SharedFlags()) {
+    const std::string name = "--" + flag.name;
+    const std::string help =
+        flag.help + (flag.default_value.empty() ? "" : " [" + flag.default_value + "]");
+    const auto apply = [&flag, &options](Value value) { flag.apply(options, value); };
+    CLI::Option* option = nullptr;
+    if (flag.value_name.empty()) {
+      option = app.add_flag(name + ",!--no-" + flag.name, help)
+                   ->take_last()
+                   ->each([name, apply](Value value) {
+                     try {
+                       apply(value);
+                     } catch (const std::invalid_argument& error) {
+                       throw UsageError(name + ": " + error.what());
+                     }
+                   });
+    } else {
+      option = AddValue(app, name, flag.value_name, help, apply, flag.repeatable);
+    }
+    option->envname(flag.Variable())->group(flag.group);
+  }
+}
+
+class Parser {
+ public:
+  Parser() {
+    app_.set_version_flag("--version",
+                          std::string("intel-oa-exporter ") + kVersion + " (" + kRevision + ")");
+    app_.formatter(std::make_shared<HelpFormatter>());
+    app_.footer(
+        "Each of these flags has an environment variable, as "
+        "INTEL_OA_EXPORTER_WEB_LISTEN_ADDRESS.\n"
+        "--no-collector.NAME turns a collector off. Exit status: 0 success, 1 failure, 2 usage.");
+    app_.require_subcommand(0, 1);
+    AddSharedFlags(app_, options_);
+    Add(app_, "serve", Serve, "Sample every Intel GPU and serve its metrics (the default)");
+    AddFormat(Add(app_, "check", Check, "Say for each GPU what works, what does not, and the fix"),
+              "table|json");
+    AddList();
+    AddRecordings();
+    AddControl();
+  }
+
+  Invocation Parse(std::vector<std::string> arguments) {
+    // What follows -- is another program's, and none of CLI11's business.
+    const auto dashes = std::ranges::find(arguments, "--");
+    const bool has_command =
+        dashes != arguments.end() && std::find(arguments.begin(), dashes, "pause") != dashes;
+    if (has_command) {
+      options_.command.assign(dashes + 1, arguments.end());
+      arguments.erase(dashes, arguments.end());
+      if (options_.command.empty()) throw UsageError("pause: no command after --");
+    }
+    std::ranges::reverse(arguments);
+    try {
+      app_.parse(arguments);
+    } catch (const CLI::Success& request) {
+      app_.exit(request);
+      return {};
+    } catch (const CLI::ParseError& error) {
+      throw UsageError(std::string(error.what()) + "; see --help");
+    }
+    Complete(options_);
+    return {command_, std::move(options_)};
+  }
+
+ private:
+  class HelpFormatter final : public CLI::Formatter {
+   public:
+    HelpFormatter() { column_width(36); }
+
+    std::string make_option_name(const CLI::Option* option, bool positional) const override {
+      return positional || option->get_fnames().empty()
+                 ? Formatter::make_option_name(option, positional)
+                 : "--" + option->get_lnames().front();
+    }
+    std::string make_option_opts(const CLI::Option* option) const override {
+      return option->get_type_size() == 0 || option->get_expected_max() == 0
+                 ? ""
+                 : " " + option->get_type_name();
+    }
+  };
+
+  CLI::App& Add(CLI::App& parent, const std::string& name, Command command,
+                const std::string& help) {
+    CLI::App& app = *parent.add_subcommand(name, help)->fallthrough();
+    app.footer("It also takes the flags of 'intel-oa-exporter --help', such as --gpu.");
+    if (command != nullptr) app.callback([this, command] { command_ = command; });
+    return app;
+  }
+
+  void AddFormat(CLI::App& app, const std::string& choices,
+                 const std::string& help = "How to print [table]") {
+    AddValue(app, "--format", choices, help, [this, choices](Value v) {
+      options_.format = perfcore::Split(choices, "|")[ParseChoice(v, choices)];
+    });
+  }
+
+  void AddDuration(CLI::App& app, const std::string& name, const std::string& help) {
+    AddValue(app, name, "DURATION", help,
+             [this](Value v) { options_.duration = ParseDuration(v, 1ms, 365 * 24h); });
+  }
+
+  CLI::Option* AddMarker(CLI::App& app, const std::string& name, const std::string& help) {
+    return AddValue(app, name, "N", help,
+                    [this](Value v) { options_.marker = ParseCount(v, UINT64_MAX); });
+  }
+
+  void AddList() {
+    CLI::App& list = Add(app_, "list", nullptr, "Show the sets or counters of a GPU or platform");
+    list.require_subcommand(1);
+    CLI::App& sets = Add(list, "sets", ListSets, "Show the metric sets");
+    CLI::App& counters =
+        Add(list, "counters", ListCounters, "Show each counter, with the sets that hold it");
+    AddValue(counters, "pattern", "TEXT",
+             "Only those with this in a name or description; * is a wildcard",
+             [this](Value v) { options_.pattern = v; });
+    for (CLI::App* app : {&sets, &counters}) {
+      AddValue(*app, "--platform", "NAME",
+               "A platform such as bmg or 'Tiger Lake', instead of this GPU",
+               [this](Value v) { options_.platform = v; });
+      AddFormat(*app, "table|json");
+    }
+  }
+
+  void AddRecordings() {
+    const auto set_file = [this](Value v) { options_.file = v; };
+    CLI::App& report = Add(app_, "report", Report, "Print the totals of a recording");
+    AddValue(report, "file", "FILE", "From record, i915-perf-recorder or xe-perf-recorder",
+             set_file)
+        ->required();
+    AddFormat(report, "table|json|prometheus|mdapi");
+    AddValue(
+        report, "--context", "ID", "A hardware context to show [all]",
+        [this](Value v) { options_.contexts.push_back(ParseOwner(v)); }, true);
+    AddMarker(report, "--marker", "The user's marker in an MDAPI result");
+
+    CLI::App& record = Add(app_, "record", Record, "Write a recording that IGT's readers open");
+    AddValue(record, "-o,--output", "FILE", "The file to write", set_file)->required();
+    AddDuration(record, "--duration", "How long [until interrupted]");
+    AddFormat(record, "i915|xe", "Which recorder's format [the driver's]");
+  }
+
+  void AddControl() {
+    CLI::App& pause = Add(app_, "pause", Pause,
+                          "Hand the OA units over: for a while, for '-- COMMAND', or until resume");
+    AddDuration(pause, "--for", "Resume after this long");
+    Add(app_, "resume", Resume, "End the pauses, except those of running commands");
+    AddMarker(Add(app_, "mark", Mark, "Set intel_gpu_oa_marker"), "marker", "A whole number")
+        ->required();
+  }
+
+  CLI::App app_{"Prometheus exporter for the hardware counters of Intel GPUs.",
+                "intel-oa-exporter"};
+  Command command_ = Serve;
+  Options options_;
+};
+
+}  // namespace
+
+Invocation ParseCommandLine(std::vector<std::string> arguments) {
+  return Parser().Parse(std::move(arguments));
+}
+
+}  // namespace exporter

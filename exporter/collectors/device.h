@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "exporter/machine/machine.h"
+
+namespace exporter {
+
+// Frequency, power, temperature and memory. It polls whether or not anyone scrapes, because the
+// kernel extends the energy and idle registers beyond 32 bits only when they are read.
+class DeviceCollector {
+ public:
+  static constexpr Duration kInterval = std::chrono::seconds(5);
+
+  // `device` may be null. Throws std::system_error if it fails.
+  void Update(Time now, Hardware& hardware, perfcore::Device* device, Power power, bool may_wake);
+
+  // Null before the first reading. Its counters never fall.
+  const std::shared_ptr<const Vitals>& vitals() const { return vitals_; }
+
+ private:
+  struct Counter {
+    double total = 0;
+    double last_reading = 0;
+    Time read_at;
+
+    // Returns what it gained. Faster than `most_per_second` it cannot have risen.
+    double Follow(Time now, double reading, double most_per_second);
+  };
+
+  void FollowEnergy(Time now, Vitals& vitals);
+  void FollowSleep(Time now, Vitals& vitals);
+
+  Time next_full_reading_ = kLongAgo;
+  Time next_reading_ = kLongAgo;
+  std::map<std::string, Counter> energy_;
+  std::optional<double> device_joules_;
+  std::map<int, Counter> sleep_;
+  std::shared_ptr<const Vitals> vitals_;
+};
+
+}  // namespace exporter

@@ -1,0 +1,120 @@
+#include "exporter/collectors/workloads/attribution.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace exporter {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Engine time and OA's busy time never agree exactly. This much of the one explains the other.
+constexpr double kCovered = 0.9;
+
+// Claims below this part of the busy time do not get all of it: someone unseen ran as well.
+constexpr double kLeastCoverage = 0.25;
+
+// OA reports reach us up to this much later than fdinfo's figures do.
+constexpr double kLagSeconds = 0.15;
+
+// After one late report, wait for that workload's reports for this long.
+constexpr Duration kLumpyFor = 5min;
+
+}  // namespace
+
+double Attribution::Window::Unclaimed() const {
+  const double wanted = busy.value_or(seconds);
+  return claimed >= kCovered * wanted ? 0 : wanted - claimed;
+}
+
+void Attribution::Window::Claim(Claimant claimant, double amount) {
+  if (amount <= 0) return;
+  claims[claimant] += amount;
+  claimed += amount;
+}
+
+void Attribution::Update(Time now, OaWindow counters, const std::map<Claimant, double>& claims,
+                         const Pay& pay) {
+  const Time previous =
+      std::exchange(last_update_, now).value_or(now - ToDuration(Seconds(counters.seconds())));
+  const double seconds = Seconds(now - previous).count();
+  // A window without counters stays too, or time from during a pause would claim other windows.
+  const auto busy = counters.Rate(kBusy);
+  windows_.push_back(
+      {std::move(counters), now, seconds, busy ? std::optional(*busy * seconds) : std::nullopt});
+
+  // Those who reported last are surest of when they ran, and so choose first.
+  std::erase_if(habits_, [&](const auto& habit) { return !claims.contains(habit.first); });
+  std::vector<std::pair<Claimant, double>> order(claims.begin(), claims.end());
+  for (const auto& [claimant, amount] : order) habits_.try_emplace(claimant);
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](const auto& claim) { return habits_[claim.first].last_report; });
+
+  Time awaited_since = now;
+  for (const auto& [claimant, amount] : order) {
+    Habit& habit = habits_[claimant];
+    Place(claimant, amount, habit);
+    if (amount > 0) {
+      if (habit.last_report != kLongAgo && habit.last_report < previous) habit.last_lump = now;
+      habit.last_report = now;
+    }
+    if (now - habit.last_lump < kLumpyFor)
+      awaited_since = std::min(awaited_since, habit.last_report);
+  }
+
+  std::erase_if(windows_, [&](const Window& window) {
+    const bool idle = window.busy == 0;
+    const bool complete = window.Unclaimed() == 0 && (idle || window.end <= awaited_since);
+    if (!complete && now - window.end < kHold) return false;
+    Settle(window, pay);
+    return true;
+  });
+}
+
+// Engine time goes to the windows since the workload's last report: first to their unclaimed busy
+// time, evenly. More than that ran beside another's work, and goes to the newest windows.
+void Attribution::Place(Claimant claimant, double seconds, Habit& habit) {
+  const double carried = std::exchange(habit.carried, 0);
+  if (seconds + carried <= 0) return;
+  auto eligible =
+      windows_ | std::views::reverse |
+      std::views::take_while([&](const Window& window) { return window.end > habit.last_report; });
+  double room = 0;
+  for (const Window& window : eligible) room += window.Unclaimed();
+  const double fitting = std::min(seconds + carried, room);
+  if (room > 0) {
+    for (Window& window : eligible) window.Claim(claimant, fitting * window.Unclaimed() / room);
+  }
+  if (seconds <= 0) return;
+
+  double rest = seconds + carried - fitting;
+  // Where it has filled the newest window itself, the rest may be in reports still to come.
+  const Window& newest = windows_.back();
+  if (newest.claims.size() == newest.claims.count(claimant)) {
+    habit.carried = std::min(rest, kLagSeconds);
+    rest -= habit.carried;
+  }
+  double busy = 0;
+  for (Window& window : eligible) {
+    const double part = std::min(rest, window.busy.value_or(0));
+    window.Claim(claimant, part);
+    rest -= part;
+    busy += window.busy.value_or(0);
+  }
+  // Several engines at once.
+  if (busy == 0) return;
+  for (Window& window : eligible) window.Claim(claimant, rest * window.busy.value_or(0) / busy);
+}
+
+void Attribution::Settle(const Window& window, const Pay& pay) {
+  const double whole = std::max(window.claimed, kLeastCoverage * window.busy.value_or(0));
+  for (const auto& [claimant, seconds] : window.claims)
+    pay(claimant, window.counters, seconds / whole);
+
+  const double sampled = window.counters.seconds();
+  const double claimed = window.claims.empty() ? 0 : sampled * (window.claimed / whole);
+  (window.claims.size() > 1 ? totals_.shared : totals_.sole) += claimed;
+  totals_.none += std::max(0.0, sampled - claimed);
+}
+
+}  // namespace exporter

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "exporter/collectors/oa_window.h"
+
+namespace exporter {
+
+// Shares the OA counters of each window out among workloads, by their render and compute time.
+// Some kernels report that time late and in lumps, so a window is held until its busy time has
+// been claimed, or for kHold at most.
+class Attribution {
+ public:
+  static constexpr Duration kHold = std::chrono::seconds(30);
+
+  using Claimant = uint64_t;
+  using Pay = std::function<void(Claimant, const OaWindow&, double share)>;
+
+  // Sampled time, by how many workloads claimed it.
+  struct Totals {
+    double sole = 0;
+    double shared = 0;
+    double none = 0;
+  };
+
+  // `claims` has the engine seconds that were reported since the last call, with a 0 for every
+  // workload that is there but reported none. Calls `pay` for each share that is settled.
+  void Update(Time now, OaWindow counters, const std::map<Claimant, double>& claims,
+              const Pay& pay);
+
+  const Totals& totals() const { return totals_; }
+
+ private:
+  struct Window {
+    OaWindow counters;
+    Time end;
+    double seconds;              // on the wall clock
+    std::optional<double> busy;  // of those
+    std::map<Claimant, double> claims;
+    double claimed = 0;
+
+    double Unclaimed() const;
+    void Claim(Claimant claimant, double amount);
+  };
+
+  struct Habit {
+    Time last_report = kLongAgo;
+    Time last_lump = kLongAgo;
+    double carried = 0;
+  };
+
+  void Place(Claimant claimant, double seconds, Habit& habit);
+  void Settle(const Window& window, const Pay& pay);
+
+  std::optional<Time> last_update_;
+  std::deque<Window> windows_;
+  std::map<Claimant, Habit> habits_;
+  Totals totals_;
+};
+
+}  // namespace exporter

@@ -1,0 +1,142 @@
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "exporter/commands/choose_gpus.h"
+#include "exporter/commands/commands.h"
+#include "exporter/commands/examination.h"
+#include "exporter/commands/terminal.h"
+#include "exporter/control/client.h"
+#include "exporter/text/phrases.h"
+#include "perfcore/io/text.h"
+
+namespace exporter {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::string_view kNoGpu = "no Intel GPU is driven by i915 or xe";
+constexpr std::string_view kNoGpuFix =
+    "see whether 'lspci -k' shows one and its driver; a container needs /sys and --device "
+    "/dev/dri. "
+    "Without a GPU, try --demo";
+
+std::vector<control::UnitState> AskRunningExporter(const Options& options) {
+  try {
+    return control::Client(options.control_socket).Send({.command = "status"}).units;
+  } catch (const std::exception&) {
+    return {};  // if it holds a unit, trying that unit tells
+  }
+}
+
+std::vector<std::string> SetsOf(const UnitPlan& plan) {
+  std::vector<std::string> names;
+  names.reserve(plan.sets.size());
+  for (const auto& exported : plan.sets) names.push_back(exported->set->symbol);
+  return names;
+}
+
+Json AsJson(const Examination& gpu) {
+  const auto* platform = perfcore::FindPlatform(gpu.identity.device_id);
+  Json json = {{"gpu", gpu.identity.address},
+               {"card", gpu.identity.card},
+               {"driver", NameOf(gpu.identity.driver)},
+               {"device_id", perfcore::Hex(gpu.identity.device_id, 4)},
+               {"platform", platform != nullptr ? platform->code : "unknown"},
+               {"name", perfcore::ProductName(gpu.identity.device_id)},
+               {"ok", gpu.status.state == State::kSampling},
+               {"state", NameOf(gpu.status.state)},
+               {"reason", gpu.status.reason},
+               {"fix", gpu.status.fix},
+               {"warnings", gpu.warnings},
+               {"definitions", gpu.files},
+               {"gts", Json::array()},
+               {"units", Json::array()}};
+  for (const perfcore::Gt& gt : gpu.device ? gpu.device->gts : std::vector<perfcore::Gt>()) {
+    json["gts"].push_back({{"gt", gt.id},
+                           {"tile", gt.tile},
+                           {"role", gt.media ? "media" : "main"},
+                           {"subslices", gt.topology.subslices.size()},
+                           {"execution_units", gt.topology.EuCount()}});
+  }
+  for (const auto& [plan, status, by_exporter] : gpu.units) {
+    json["units"].push_back({{"gt", plan.gt},
+                             {"unit", NameOf(plan.kind)},
+                             {"sets", SetsOf(plan)},
+                             {"period_seconds", plan.period.count()},
+                             {"state", NameOf(status.state)},
+                             {"sampled_by_running_exporter", by_exporter}});
+  }
+  return json;
+}
+
+void Print(const Examination& gpu) {
+  const GpuIdentity& identity = gpu.identity;
+  const auto* platform = perfcore::FindPlatform(identity.device_id);
+  std::vector<Row> rows = {
+      {"GPU", fmt::format("{}: {}{}", identity.address, perfcore::ProductName(identity.device_id),
+                          identity.source == Source::kLive ? "" : " (not real)")},
+      {"  driver", fmt::format("{} {}", NameOf(identity.driver), identity.card)},
+      {"  platform",
+       fmt::format("{}, device {:#06x}", platform != nullptr ? platform->code : "unknown",
+                   identity.device_id)}};
+  for (const perfcore::Gt& gt : gpu.device ? gpu.device->gts : std::vector<perfcore::Gt>()) {
+    rows.push_back({"  topology",
+                    gt.media ? fmt::format("GT {}: media", gt.id)
+                             : fmt::format("GT {}: {} EUs in {} subslices", gt.id,
+                                           gt.topology.EuCount(), gt.topology.subslices.size())});
+  }
+  if (!gpu.units.empty())
+    rows.push_back({"  definitions", gpu.files.empty() ? "built in" : JoinNames(gpu.files)});
+  for (const auto& [plan, status, by_exporter] : gpu.units) {
+    const std::string_view outcome = by_exporter ? "the running exporter is sampling it"
+                                     : status.state == State::kSampling ? "reports arrive"
+                                                                        : NameOf(status.state);
+    rows.push_back(
+        {"  stream", fmt::format("GT {} {}, set {}, period {}: {}", plan.gt, NameOf(plan.kind),
+                                 JoinNames(SetsOf(plan)), FormatDuration(plan.period), outcome)});
+  }
+  for (const std::string& warning : gpu.warnings) rows.push_back({"  warning", warning});
+  rows.push_back(
+      {"  result", gpu.status.state == State::kSampling
+                       ? "OK"
+                       : fmt::format("{}: {}", NameOf(gpu.status.state), gpu.status.reason)});
+  if (!gpu.status.fix.empty()) rows.push_back({"  fix", gpu.status.fix});
+  PrintTable(rows);
+}
+
+}  // namespace
+
+int Check(const Options& options) {
+  const ThreadScheduler scheduler;
+  const auto machine = MakeMachine(options, scheduler);
+  const auto running =
+      options.demo ? std::vector<control::UnitState>() : AskRunningExporter(options);
+  std::vector<Examination> gpus;
+  for (const auto& gpu : ChooseGpus(*machine, options))
+    gpus.push_back(Examine(*gpu, options, running));
+
+  // A virtual function is sampled through its parent.
+  const auto works = [](const Examination& gpu) { return gpu.status.state == State::kSampling; };
+  const bool ok =
+      std::ranges::any_of(gpus, works) && std::ranges::all_of(gpus, [&](const Examination& gpu) {
+        return works(gpu) || gpu.identity.virtual_function;
+      });
+  if (options.format == "json") {
+    Json json = {{"ok", ok}, {"gpus", Json::array()}};
+    for (const Examination& gpu : gpus) json["gpus"].push_back(AsJson(gpu));
+    if (gpus.empty()) json.update({{"reason", kNoGpu}, {"fix", kNoGpuFix}});
+    PrintJson(json);
+  } else {
+    for (const Examination& gpu : gpus) {
+      if (&gpu != gpus.data()) fmt::print("\n");
+      Print(gpu);
+    }
+    if (gpus.empty())
+      PrintTable({{"result", std::string(kNoGpu)}, {"fix", std::string(kNoGpuFix)}});
+  }
+  return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+}  // namespace exporter

@@ -1,0 +1,96 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <csignal>
+
+#include "exporter/commands/commands.h"
+#include "exporter/commands/terminal.h"
+#include "exporter/control/client.h"
+
+namespace exporter {
+namespace {
+
+int Ask(const Options& options, control::Request request) {
+  request.gpus = options.fleet.gpus;
+  const std::string message = control::Client(options.control_socket).Send(request).message;
+  if (!message.empty()) fmt::print("{}\n", message);
+  return EXIT_SUCCESS;
+}
+
+// Returns its status as a shell would. Signals that are sent to us go on to it; those from the
+// terminal reach it by themselves.
+int RunToEnd(std::vector<std::string> command) {
+  sigset_t watched;
+  sigset_t original;
+  sigemptyset(&watched);
+  for (const int signal : {SIGCHLD, SIGTERM, SIGHUP, SIGINT, SIGQUIT}) sigaddset(&watched, signal);
+  std::signal(SIGCHLD, SIG_DFL);
+  sigprocmask(SIG_BLOCK, &watched, &original);
+
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (std::string& word : command) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &original);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  pid_t child = 0;
+  const int error =
+      posix_spawnp(&child, arguments[0], nullptr, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  if (error != 0) {
+    Complain("cannot run " + command[0] + ": " + std::generic_category().message(error));
+    return error == ENOENT ? 127 : 126;
+  }
+
+  int status = 0;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    siginfo_t sender{};
+    const int signal = sigwaitinfo(&watched, &sender);
+    if (signal > 0 && signal != SIGCHLD && sender.si_code != SI_KERNEL) kill(child, signal);
+  }
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+int PauseForCommand(const Options& options) {
+  std::optional<control::Client> client;
+  try {
+    client.emplace(options.control_socket);
+  } catch (const control::NoExporter& error) {
+    Complain(std::string("warning: running the command without a pause: ") + error.what());
+    return RunToEnd(options.command);
+  }
+  client->Send({.command = "pause", .gpus = options.fleet.gpus, .while_connected = true});
+  // The command inherits the connection, so the pause lasts to its end even if we are killed.
+  fcntl(client->fd(), F_SETFD, 0);
+  const int status = RunToEnd(options.command);
+  // Closing would not be enough if it has left a daemon behind.
+  shutdown(client->fd(), SHUT_RDWR);
+  return status;
+}
+
+}  // namespace
+
+int Pause(const Options& options) {
+  if (options.command.empty()) {
+    return Ask(options, {.command = "pause",
+                         .seconds = Seconds(options.duration.value_or(Duration())).count()});
+  }
+  if (options.duration) throw UsageError("pause takes --for or a command, not both");
+  return PauseForCommand(options);
+}
+
+int Resume(const Options& options) { return Ask(options, {.command = "resume"}); }
+
+int Mark(const Options& options) {
+  if (*options.marker > control::kMaxMarker) {
+    throw UsageError(fmt::format("a gauge cannot hold a marker above {}", control::kMaxMarker));
+  }
+  return Ask(options, {.command = "mark", .marker = *options.marker});
+}
+
+}  // namespace exporter

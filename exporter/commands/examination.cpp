@@ -1,0 +1,86 @@
+#include "exporter/commands/examination.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "exporter/machine/procfs/descriptors.h"
+#include "exporter/text/phrases.h"
+
+namespace exporter {
+namespace {
+
+using namespace std::chrono_literals;
+
+Status Try(perfcore::Device& device, const UnitPlan& plan) {
+  for (const auto& exported : plan.sets) {
+    const auto stream = device.Open(*exported->set, plan.stream);
+    const Time deadline = Clock::now() + 2s + ToDuration(3 * plan.period);
+    for (auto record = stream->Next(); !record || record->reports.count == 0;
+         record = stream->Next()) {
+      if (stream->ended() || Clock::now() > deadline) {
+        return {State::kStalled, "the stream opens, but no report comes",
+                "see dmesg for a GPU reset or hang"};
+      }
+      std::this_thread::sleep_for(10ms);
+    }
+  }
+  return {State::kSampling};
+}
+
+// The kernel does not say who has a unit, but procfs shows who has any.
+Status NameHolders(Status status, const Options& options) {
+  std::vector<std::string> names;
+  bool exporter = false;
+  for (const auto& [pid, comm] : FindStreamHolders(options.paths.procfs)) {
+    names.push_back(fmt::format("{} (pid {})", comm, pid));
+    exporter = exporter || comm == "intel-oa-export";  // the kernel keeps 15 characters
+  }
+  if (!names.empty()) status.reason += "; OA streams are open in " + JoinNames(names, 8);
+  status.fix = exporter
+                   ? "that may be an exporter which does not answer at " + options.control_socket +
+                         "; run check as its user, with its --control.socket"
+                   : "wait for that profiler to end, or stop it; the exporter retries by itself";
+  return status;
+}
+
+Examination::Unit ExamineUnit(const Hardware& gpu, perfcore::Device& device, const UnitPlan& plan,
+                              const Options& options,
+                              const std::vector<control::UnitState>& running) {
+  const bool sampled = std::ranges::any_of(running, [&](const control::UnitState& unit) {
+    return unit.gpu == gpu.identity().address && unit.gt == plan.gt &&
+           unit.unit == NameOf(plan.kind) && unit.state == NameOf(State::kSampling);
+  });
+  if (sampled) return {plan, {State::kSampling}, true};
+  try {
+    return {plan, Try(device, plan)};
+  } catch (const std::exception& error) {
+    const Status status = Diagnose(error, gpu.identity());
+    return {plan, status.state == State::kHeld ? NameHolders(status, options) : status};
+  }
+}
+
+}  // namespace
+
+Examination Examine(const Hardware& gpu, const Options& options,
+                    const std::vector<control::UnitState>& running) {
+  Examination result{.identity = gpu.identity(), .status = {State::kSampling}};
+  try {
+    const auto device = OpenForSampling(gpu);
+    result.device = device->info();
+    const Plan plan = MakePlan(gpu, device->info(), options.fleet.sampler);
+    result.files = plan.files;
+    result.warnings = plan.warnings;
+    for (const UnitPlan& unit : plan.units) {
+      result.units.push_back(ExamineUnit(gpu, *device, unit, options, running));
+      if (result.status.state == State::kSampling) result.status = result.units.back().status;
+    }
+    if (!plan.missing.empty() && result.status.state == State::kSampling) ThrowMissing(plan);
+  } catch (const std::exception& error) {
+    result.status = Diagnose(error, gpu.identity());
+  }
+  return result;
+}
+
+}  // namespace exporter

@@ -1,0 +1,108 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "exporter/commands/choose_gpus.h"
+#include "exporter/commands/commands.h"
+#include "exporter/commands/terminal.h"
+#include "exporter/sampler/drain.h"
+#include "exporter/text/phrases.h"
+#include "exporter/timing/stop_signal.h"
+#include "perfcore/recording/writer.h"
+
+namespace exporter {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::shared_ptr<Hardware> OnlyGpu(Machine& machine, const Options& options) {
+  auto gpus = ChooseGpus(machine, options);
+  std::erase_if(gpus, [](const auto& gpu) { return gpu->identity().virtual_function; });
+  if (gpus.empty()) throw std::runtime_error("no Intel GPU found; try --demo");
+  if (gpus.size() > 1 && !options.demo) {
+    throw UsageError("a recording holds one GPU, so choose it with --gpu: " + DescribeGpus(gpus));
+  }
+  return gpus.front();
+}
+
+// The first tile's. A media set comes with the default set beside it, which is not wanted here.
+UnitPlan OnlyUnit(const Plan& plan, const SamplerOptions& options) {
+  if (!plan.missing.empty()) throw UsageError(plan.missing.begin()->second);
+  for (const std::string& warning : plan.warnings) Complain("warning: " + warning);
+  const auto media = std::ranges::find_if(
+      plan.units, [](const UnitPlan& unit) { return unit.kind != perfcore::UnitKind::kOag; });
+  const UnitPlan& unit = media != plan.units.end() ? *media : plan.units.front();
+  if (options.sets.size() > 1 || unit.sets.size() > 1)
+    throw UsageError("a recording holds one metric set");
+  return unit;
+}
+
+std::unique_ptr<perfcore::Stream> Open(const Hardware& gpu, perfcore::Device& device,
+                                       const UnitPlan& unit) {
+  try {
+    return device.Open(*unit.sets.front()->set, unit.stream);
+  } catch (const std::system_error& error) {
+    Status status = Diagnose(error, gpu.identity());
+    if (status.state == State::kHeld) {
+      status.fix =
+          "if that is the exporter, use 'intel-oa-exporter pause -- intel-oa-exporter record ...'";
+    }
+    throw Problem(status);
+  }
+}
+
+void Copy(const Hardware& gpu, perfcore::Device& device, const UnitPlan& unit,
+          const Options& options) {
+  const perfcore::MetricSet& set = *unit.sets.front()->set;
+  const perfcore::Driver flavour = options.format.empty()   ? device.info().driver
+                                   : options.format == "xe" ? perfcore::Driver::kXe
+                                                            : perfcore::Driver::kI915;
+  const StopSignal stop;
+  const auto start = device.Correlate(set.unit.value_or(perfcore::OaUnit()));
+  const auto stream = Open(gpu, device, unit);
+  perfcore::RecordingWriter writer(options.file, set, flavour, start);
+
+  const Time began = Clock::now();
+  const Time end = options.duration ? began + *options.duration : Time::max();
+  uint64_t reports = 0;
+  uint64_t losses = 0;
+  const auto summary = [&] {
+    return fmt::format("{} of {}: {} reports, {} losses, {}", FormatDuration(Clock::now() - began),
+                       set.symbol, reports, losses,
+                       FormatBytes(static_cast<double>(writer.bytes_written())));
+  };
+  {
+    Progress progress;
+    for (bool last = false; !last;) {
+      last = stop.WaitFor(std::clamp<Duration>(end - Clock::now(), 0s, DrainInterval(unit))) ||
+             Clock::now() >= end;
+      if (!device.IsBound())
+        throw std::runtime_error("the GPU has been unbound; what was recorded is kept");
+      while (const auto record = stream->Next()) {
+        writer.Add(*record);
+        reports += record->reports.count;
+        losses += record->kind == perfcore::Record::Kind::kReports ? 0 : 1;
+      }
+      writer.Commit(device.Correlate(*set.unit));
+      if (progress.Due()) progress.Show("Recording " + summary() + " (Ctrl-C stops)");
+    }
+  }
+  writer.Commit(device.Correlate(*set.unit));
+  Complain("recorded " + summary());
+}
+
+}  // namespace
+
+int Record(const Options& options) {
+  if (!options.replay.empty()) throw UsageError("record does not take --replay");
+  const ThreadScheduler scheduler;
+  const auto machine = MakeMachine(options, scheduler);
+  const auto gpu = OnlyGpu(*machine, options);
+  const auto device = OpenForSampling(*gpu);
+  const UnitPlan unit =
+      OnlyUnit(MakePlan(*gpu, device->info(), options.fleet.sampler), options.fleet.sampler);
+  Copy(*gpu, *device, unit, options);
+  return EXIT_SUCCESS;
+}
+
+}  // namespace exporter

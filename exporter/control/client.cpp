@@ -1,0 +1,42 @@
+#include "exporter/control/client.h"
+
+#include <sys/socket.h>
+
+#include <array>
+
+#include "perfcore/io/file.h"
+
+namespace exporter::control {
+
+Client::Client(const std::string& path)
+    : path_(path), socket_(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+  const timeval patience{.tv_sec = 30};
+  setsockopt(fd(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+  setsockopt(fd(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+  const sockaddr_un address = AddressOf(path);
+  if (connect(fd(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) return;
+  if (errno == ENOENT || errno == ECONNREFUSED) {
+    throw NoExporter(errno, std::generic_category(),
+                     "no exporter answers at --control.socket " + path);
+  }
+  perfcore::ThrowErrno("cannot use " + path + ", which is for its owner and its group");
+}
+
+Reply Client::Send(const Request& request) {
+  const std::string line = Encode(request);
+  if (send(fd(), line.data(), line.size(), MSG_NOSIGNAL) < 0)
+    perfcore::ThrowErrno("cannot write to " + path_);
+  std::string answer;
+  while (!answer.ends_with('\n')) {
+    std::array<char, 4096> buffer;
+    const ssize_t size = TEMP_FAILURE_RETRY(recv(fd(), buffer.data(), buffer.size(), 0));
+    if (size == 0) errno = ECONNRESET;
+    if (size <= 0) perfcore::ThrowErrno("no answer from " + path_);
+    answer.append(buffer.data(), size);
+  }
+  Reply reply = DecodeReply(answer);
+  if (!reply.ok) throw std::runtime_error(reply.message);
+  return reply;
+}
+
+}  // namespace exporter::control

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <sys/un.h>
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+// One line of JSON each way on a Unix socket. A pause for a command lasts as long as its
+// connection.
+namespace exporter::control {
+
+inline constexpr size_t kMaxRequestBytes = 16 * 1024;
+
+// A gauge holds no larger whole number exactly.
+inline constexpr uint64_t kMaxMarker = uint64_t{1} << 53;
+
+struct Request {
+  std::string command;         // "pause", "resume", "mark" or "status"
+  std::set<std::string> gpus;  // empty for all
+  double seconds = 0;          // 0 for a pause without an end
+  bool while_connected = false;
+  uint64_t marker = 0;
+};
+
+struct UnitState {
+  std::string gpu;
+  int gt = 0;
+  std::string unit;
+  std::string state;
+};
+
+struct Reply {
+  bool ok = true;
+  std::string message;
+  std::vector<UnitState> units;
+};
+
+std::string Encode(const Request& request);
+std::string Encode(const Reply& reply);
+
+// These throw std::exception.
+Request DecodeRequest(const std::string& line);
+Reply DecodeReply(const std::string& line);
+sockaddr_un AddressOf(const std::string& path);
+
+}  // namespace exporter::control

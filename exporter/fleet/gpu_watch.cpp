@@ -1,0 +1,133 @@
+#include "exporter/fleet/gpu_watch.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace exporter {
+
+GpuWatch::GpuWatch(const std::shared_ptr<Hardware>& hardware, const FleetOptions& options)
+    : options_(options),
+      workloads_(options.workloads),
+      vitals_trouble_("the device's vital signs", hardware->identity().address),
+      engines_trouble_("the driver's engine counters", hardware->identity().address) {
+  if (options.release_when_idle && options.collectors.oa) idle_.emplace(*options.release_when_idle);
+  SetHardware(hardware);
+}
+
+void GpuWatch::SetHardware(std::shared_ptr<Hardware> hardware) {
+  engines_.Disconnect();
+  device_.reset();
+  device_backoff_.Reset();
+  ledger_ = {};
+  if (idle_) idle_.emplace(*options_.release_when_idle);
+  hardware_ = std::move(hardware);
+  snapshot_.present = hardware_ != nullptr;
+  if (hardware_) snapshot_.identity = hardware_->identity();
+}
+
+void GpuWatch::BeginTick(Time now, std::shared_ptr<const OaSnapshot> oa) {
+  snapshot_.oa = std::move(oa);
+  oa_is_open_ = snapshot_.oa && std::ranges::any_of(snapshot_.oa->units, &UnitSnapshot::open);
+  power_ = oa_is_open_ ? Power() : hardware_->ReadPower();
+  may_wake_ = gate_.Admit(now, power_, oa_is_open_);
+  if (!device_ && may_wake_ && device_backoff_.Due(now)) OpenDevice(now);
+}
+
+void GpuWatch::OpenDevice(Time now) {
+  try {
+    device_ = hardware_->OpenDevice();
+    snapshot_.device = std::make_shared<const perfcore::DeviceInfo>(device_->info());
+  } catch (const std::exception& error) {
+    // sysfs still has most things, and the sampler has told the operator.
+    log::Debug("cannot open the device",
+               {{"gpu", snapshot_.identity.address}, {"reason", error.what()}});
+    device_backoff_.Fail(now);
+  }
+}
+
+bool GpuWatch::wants_clients() const {
+  return options_.collectors.workloads || (options_.collectors.engines && !engines_.has_counters());
+}
+
+// i915's fdinfo takes no wake reference, and xe's does (show_run_ticks).
+bool GpuWatch::may_read_clients() const {
+  return may_wake_ || snapshot_.identity.driver == perfcore::Driver::kI915;
+}
+
+void GpuWatch::EndTick(Time now, std::span<const Client* const> clients) {
+  const CollectorFlags& enabled = options_.collectors;
+  if (enabled.device) ReadVitals(now);
+
+  const std::vector<ClientUse> uses = ledger_.Update(now, clients, CycleHz());
+  double engine_seconds = 0;
+  if (enabled.engines || idle_) {
+    const auto* info = device_ ? &device_->info() : nullptr;
+    if (engines_.totals().empty()) engines_.Connect(now, *hardware_, info, oa_is_open_);
+    engine_seconds = engines_.Update(uses);
+    engines_.Connect(now, *hardware_, info, oa_is_open_);
+    engines_trouble_.Report(engines_.problem().empty()
+                                ? ""
+                                : engines_.problem() +
+                                      "; they need CAP_PERFMON, so engine time is summed over the "
+                                      "clients that can be seen");
+    if (enabled.engines) snapshot_.engines = engines_.totals();
+  }
+
+  OaWindow window = snapshot_.oa ? windows_.Next(*snapshot_.oa) : OaWindow();
+  if (idle_) WatchIdleness(now, window, engine_seconds);
+  if (snapshot_.oa) ExtendHistory(now, window);
+  if (enabled.workloads) {
+    workloads_.Update(now, uses, std::move(window));
+    snapshot_.workloads = std::make_shared<const WorkloadsSnapshot>(workloads_.Snapshot());
+  }
+}
+
+void GpuWatch::ReadVitals(Time now) {
+  try {
+    const auto before = vitals_.vitals();
+    vitals_.Update(now, *hardware_, device_.get(), power_, may_wake_);
+    if (vitals_.vitals() == before) return;
+    snapshot_.vitals = vitals_.vitals();
+    const auto& gts = snapshot_.vitals->gts;
+    const bool silent = may_wake_ && !gts.empty() && !gts.begin()->second.actual_hertz &&
+                        !snapshot_.identity.virtual_function;
+    vitals_trouble_.Report(silent ? "sysfs gives no frequency" : "");
+  } catch (const std::exception& error) {
+    vitals_trouble_.Report(error.what());
+    snapshot_.vitals = nullptr;
+    device_.reset();
+    device_backoff_.Fail(now);
+  }
+}
+
+void GpuWatch::WatchIdleness(Time now, const OaWindow& window, double engine_seconds) {
+  const bool look = idle_->released() && !oa_is_open_ && may_wake_ && !engines_.has_counters();
+  idle_->Update(now, {.sampling = oa_is_open_,
+                      .oa_busy = window.Rate(kBusy),
+                      .engine_seconds = engine_seconds,
+                      .engines_are_complete = engines_.has_counters(),
+                      .power = power_,
+                      .looked_at_sleep = look,
+                      .sleep_time = look ? hardware_->ReadSleepTime() : std::nullopt});
+}
+
+void GpuWatch::ExtendHistory(Time now, const OaWindow& window) {
+  History history = snapshot_.history ? *snapshot_.history : History();
+  History::Point& point = history.points.emplace_back(History::Point{now});
+  for (size_t i = 0; i < kCommonCount; ++i) {
+    point.rates[i] = static_cast<float>(window.Rate(static_cast<Common>(i)).value_or(NAN));
+  }
+  std::erase_if(history.points, [&](const auto& old) { return now - old.time > History::kLength; });
+  snapshot_.history = std::make_shared<const History>(std::move(history));
+}
+
+double GpuWatch::CycleHz() const {
+  // Where the node cannot be opened to ask: every xe GPU on record has this clock.
+  constexpr uint64_t kUsualHz = 19'200'000;
+  const uint64_t hz = snapshot_.device && !snapshot_.device->gts.empty()
+                          ? snapshot_.device->gts.front().cs_timestamp_hz
+                          : 0;
+  return static_cast<double>(hz != 0 ? hz : kUsualHz);
+}
+
+}  // namespace exporter

@@ -1,0 +1,50 @@
+#include "exporter/fleet/idle_watch.h"
+
+#include <utility>
+
+namespace exporter {
+namespace {
+
+constexpr double kIdleBelow = 0.001;
+
+// Looser, since a GT takes a moment to fall asleep, and our own look wakes it.
+constexpr double kAwakeAbove = 0.02;
+
+}  // namespace
+
+void IdleWatch::Update(Time now, const Signs& signs) {
+  const Time previous = std::exchange(last_update_, now);
+  const bool engines_work = signs.engine_seconds > kIdleBelow * Seconds(now - previous).count();
+  if (released_) {
+    released_ = !engines_work && (signs.engines_are_complete || !WorkHasReturned(now, signs));
+    return;
+  }
+
+  if (!signs.sampling || engines_work || signs.oa_busy.value_or(0) > kIdleBelow) {
+    idle_since_.reset();
+  } else if (signs.oa_busy || signs.engines_are_complete) {
+    if (!idle_since_) idle_since_ = previous == kLongAgo ? now : previous;
+    released_ = now - *idle_since_ >= after_;
+  }
+  if (!released_) return;
+  idle_since_.reset();
+  was_suspended_ = false;
+  last_sleep_.reset();
+}
+
+bool IdleWatch::WorkHasReturned(Time now, const Signs& signs) {
+  if (signs.power.state == Power::State::kSuspended) {
+    was_suspended_ = true;
+    return false;
+  }
+  if (was_suspended_) return true;
+  if (!signs.looked_at_sleep) return false;
+
+  // A GPU that stays active and cannot show that it sleeps is better sampled.
+  const auto before = std::exchange(last_sleep_, {{now, signs.sleep_time.value_or(Seconds(0))}});
+  return before &&
+         last_sleep_->second - before->second <
+             (1 - kAwakeAbove) * Seconds(now - before->first) - std::chrono::milliseconds(5);
+}
+
+}  // namespace exporter

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Structured lines on standard error, from any thread. Log changes of state, not repetitions.
+namespace exporter::log {
+
+enum class Level { kDebug, kInfo, kWarn, kError };
+enum class Format { kLogfmt, kJson };
+
+struct Field {
+  std::string_view key;
+  std::string value;  // an empty one is left out
+};
+using Fields = std::vector<Field>;
+
+// Before any thread starts.
+void Configure(Level level, Format format);
+
+void Write(Level level, std::string_view message, const Fields& fields = {});
+
+inline void Debug(std::string_view message, const Fields& fields = {}) {
+  Write(Level::kDebug, message, fields);
+}
+inline void Info(std::string_view message, const Fields& fields = {}) {
+  Write(Level::kInfo, message, fields);
+}
+inline void Warn(std::string_view message, const Fields& fields = {}) {
+  Write(Level::kWarn, message, fields);
+}
+
+}  // namespace exporter::log

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "exporter/machine/machine.h"
+
+namespace exporter {
+
+// Where one GT's frequencies, idle time and throttle reasons are in sysfs.
+struct GtFiles {
+  GpuIdentity::Gt gt;
+  std::string actual_mhz;
+  std::string requested_mhz;
+  std::string max_mhz;
+  std::string sleep_ms;
+  std::string throttle_directory;
+  std::string throttle_prefix;
+  bool frequencies_wake = false;
+
+  // It opens no file, and so wakes nothing.
+  static std::vector<GtFiles> Find(const std::string& card_path, perfcore::Driver driver);
+
+  Vitals::Gt Read(bool may_wake) const;
+  std::optional<Seconds> ReadSleepTime() const;
+};
+
+}  // namespace exporter

@@ -1,0 +1,148 @@
+#include "exporter/machine/procfs/client_scanner.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+#include <system_error>
+
+#include "exporter/machine/procfs/descriptors.h"
+#include "exporter/machine/procfs/fdinfo.h"
+#include "perfcore/io/file.h"
+#include "perfcore/io/text.h"
+
+namespace exporter {
+namespace {
+
+using namespace std::chrono_literals;
+
+// These are a little short of whole ticks, so that a tick that comes early is not missed.
+constexpr Duration kListEvery = 1500ms;
+constexpr Duration kSearchYoungEvery = 500ms;
+constexpr Duration kSearchUsersEvery = 9500ms;
+constexpr Duration kSearchOldEvery = 114500ms;
+
+}  // namespace
+
+ClientScanner::ClientScanner(std::string procfs, std::string pod_logs)
+    : procfs_(std::move(procfs)), namer_(std::move(pod_logs)) {
+  // We hold nodes open ourselves. That procfs may number us differently from getpid().
+  std::error_code ignored;
+  const std::string self = std::filesystem::read_symlink(procfs_ + "/self", ignored);
+  own_pid_ = static_cast<int>(perfcore::ParseDigits(self, 10).value_or(0));
+}
+
+std::string ClientScanner::PathOf(int pid) const { return procfs_ + "/" + std::to_string(pid); }
+
+ClientScan ClientScanner::Scan(Time now, const Machine::MayRead& may_read) {
+  if (now >= next_listing_) ListProcesses(now);
+  for (Process& process : processes_) {
+    if (now >= process.next_search) Search(process, now);
+  }
+  first_scan_ = false;
+
+  // dup, fork and descriptor passing all show one client several times. It goes to the lowest pid.
+  ClientScan scan{.problem = Problem()};
+  std::set<std::pair<std::string, uint64_t>> seen;
+  for (auto& [pid, user] : users_) {
+    std::erase_if(user.descriptors, [&, pid = pid, &user = user](Descriptor& descriptor) {
+      const auto key = [&] { return std::pair(descriptor.address, descriptor.last->client_id); };
+      if (!descriptor.doubtful && seen.contains(key())) return false;
+      if (!Refresh(pid, descriptor, may_read)) return true;
+      if (descriptor.last && seen.insert(key()).second) {
+        scan.clients.push_back({*descriptor.last, user.workload, descriptor.predates_us});
+      }
+      return false;
+    });
+  }
+  return scan;
+}
+
+void ClientScanner::ListProcesses(Time now) {
+  next_listing_ = now + kListEvery;
+  std::vector<int> pids;
+  pids.reserve(processes_.size() + 64);
+  const bool listed = ForEachProcess(procfs_, [&](int pid) {
+    if (pid != own_pid_) pids.push_back(pid);
+  });
+  listing_error_ = listed ? 0 : errno;
+  if (!std::ranges::is_sorted(pids)) std::ranges::sort(pids);
+
+  std::vector<Process> processes;
+  processes.reserve(pids.size());
+  auto known = processes_.begin();
+  for (const int pid : pids) {
+    while (known != processes_.end() && known->pid < pid) ++known;
+    const bool is_known = known != processes_.end() && known->pid == pid;
+    processes.push_back(is_known ? *known : Process{pid, false, first_scan_ ? kLongAgo : now, now});
+  }
+  processes_ = std::move(processes);
+  std::erase_if(users_,
+                [&](const auto& user) { return !std::ranges::binary_search(pids, user.first); });
+}
+
+void ClientScanner::Search(Process& process, Time now) {
+  const std::string path = PathOf(process.pid);
+  std::vector<Descriptor> found;
+  const bool listed = ForEachDescriptor(path, [&](int fd, std::string_view target) {
+    const size_t folder = target.rfind("/dri/");
+    if (folder == std::string_view::npos) return;
+    const auto gpu = addresses_.find(std::string(target.substr(folder + 5)));
+    found.push_back({fd, gpu != addresses_.end() ? gpu->second : "", first_scan_});
+  });
+  process.refused = !listed && errno == EACCES;
+
+  // A program may load for a while before it opens the GPU.
+  Duration wait = std::clamp((now - process.first_seen) / 4, kSearchYoungEvery, kSearchOldEvery);
+  // Those that were there at the start must not all come due together.
+  if (first_scan_) wait = wait / 128 * (1 + (&process - processes_.data()) % 128);
+  process.next_search = now + (found.empty() ? wait : std::min(wait, kSearchUsersEvery));
+  if (found.empty()) {
+    users_.erase(process.pid);
+    return;
+  }
+
+  GpuUser& user = users_[process.pid];
+  for (Descriptor& descriptor : found) {
+    const auto known = std::ranges::find(user.descriptors, descriptor.fd, &Descriptor::fd);
+    if (known == user.descriptors.end()) continue;
+    if (!descriptor.address.empty() && descriptor.address != known->address) continue;
+    descriptor = std::move(*known);
+    descriptor.doubtful = true;
+  }
+  user.descriptors = std::move(found);
+  // A pod's log files can appear after its first process, so ask until it has all of its name.
+  if (!user.workload || user.workload->container.empty()) {
+    user.workload = std::make_shared<const WorkloadId>(namer_.Name(path, now));
+  }
+}
+
+// False once the descriptor is closed, or is no Intel GPU's.
+bool ClientScanner::Refresh(int pid, Descriptor& descriptor,
+                            const Machine::MayRead& may_read) const {
+  const std::string fd = std::to_string(descriptor.fd);
+  if (!descriptor.address.empty() && !may_read(descriptor.address)) {
+    std::error_code ignored;
+    return std::filesystem::is_symlink(PathOf(pid) + "/fd/" + fd, ignored);
+  }
+  auto info = ParseFdInfo(perfcore::ReadText(PathOf(pid) + "/fdinfo/" + fd).value_or(""));
+  if (!info) return false;
+  if (descriptor.last && descriptor.last->client_id != info->client_id)
+    descriptor.predates_us = false;
+  descriptor.address = info->address;
+  descriptor.last = std::move(info);
+  descriptor.doubtful = false;
+  return true;
+}
+
+std::string ClientScanner::Problem() const {
+  if (listing_error_ != 0) {
+    return "cannot list " + procfs_ + ": " + std::generic_category().message(listing_error_);
+  }
+  // A security module may hide a few processes even from root.
+  const size_t refused = std::ranges::count_if(processes_, &Process::refused);
+  if (refused * 2 <= processes_.size()) return {};
+  return "most processes' descriptors cannot be read; that needs root, or CAP_SYS_PTRACE and "
+         "CAP_DAC_READ_SEARCH";
+}
+
+}  // namespace exporter

@@ -1,0 +1,27 @@
+#include <cstdio>
+
+#include "exporter/cli/command_line.h"
+#include "exporter/commands/terminal.h"
+#include "exporter/sampler/status.h"
+#include "perfcore/io/file.h"
+
+int main(int argc, char** argv) {
+  using namespace exporter;
+  constexpr int kUsage = 2;
+  try {
+    const auto [command, options] = ParseCommandLine({argv + 1, argv + argc});
+    log::Configure(options.log_level, options.log_format);
+    const int status = command != nullptr ? command(options) : EXIT_SUCCESS;
+    if (std::fflush(stdout) != 0) perfcore::ThrowErrno("cannot write the output");
+    return status;
+  } catch (const UsageError& error) {
+    Complain(error.what());
+    return kUsage;
+  } catch (const Problem& problem) {
+    Complain(problem.what());
+    return problem.cause() == Problem::Cause::kFlags ? kUsage : EXIT_FAILURE;
+  } catch (const std::exception& error) {
+    Complain(error.what());
+    return EXIT_FAILURE;
+  }
+}

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+
+#include "exporter/sampler/plan.h"
+#include "exporter/sampler/set_totals.h"
+
+namespace exporter {
+
+// How often a unit's stream must be read for its ring never to get more than a quarter full.
+Duration DrainInterval(const UnitPlan& plan);
+
+// One open stream, and the accumulator that its records go to.
+class Drain {
+ public:
+  struct Outcome {
+    bool got_reports = false;
+    bool jumped = false;  // time or the counters did, and no loss explains it
+    bool ended = false;
+  };
+
+  // A stream that is `live` is held against the clock. `sink` must outlive this.
+  Drain(std::unique_ptr<perfcore::Stream> stream, const UnitPlan& plan,
+        const perfcore::MetricSet& set, bool live, perfcore::WindowSink& sink, Time now);
+
+  // Reads what is there, without allocating. Throws as Stream::Next does.
+  Outcome Run(Time now);
+
+  void Flush() { accumulator_.Flush(); }
+
+  const perfcore::Accumulator::Statistics& statistics() const { return accumulator_.statistics(); }
+
+ private:
+  std::unique_ptr<perfcore::Stream> stream_;
+  perfcore::Accumulator accumulator_;
+  Seconds period_;
+  bool live_;
+  std::array<Time, 2> fruitful_runs_;  // the one before last, and the last
+  Time last_loss_ = kLongAgo;
+};
+
+}  // namespace exporter
