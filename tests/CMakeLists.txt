@@ -1,0 +1,43 @@
+set(REFERENCE_DIR "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
+  "Reference material for the conformance tests, which skip without it")
+
+if(SANITIZE MATCHES fuzzer)
+  add_subdirectory(fuzz)
+  return()
+endif()
+
+find_package(GTest REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+include(GoogleTest)
+
+add_subdirectory(mock)
+
+# Test code spends its time in the compiler, so it is not optimised.
+add_library(test_support STATIC
+  support/http.cpp
+  support/program.cpp
+  support/scrape.cpp
+  support/scratch.cpp)
+target_link_libraries(test_support
+  PUBLIC mock_driver GTest::gmock GTest::gtest
+  PRIVATE PkgConfig::httplib)
+target_compile_options(test_support PRIVATE -O0)
+target_compile_definitions(test_support
+  PUBLIC REFERENCE_DIR="${REFERENCE_DIR}" SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  PRIVATE EXPORTER_PATH="$<TARGET_FILE:intel-oa-exporter>")
+add_dependencies(test_support intel-oa-exporter)
+
+# add_test_program(NAME LABEL SOURCES...). The label "threaded" is what runs under TSan.
+function(add_test_program name label)
+  add_executable(${name} ${ARGN})
+  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE test_support GTest::gtest_main)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+    PROPERTIES LABELS ${label} TIMEOUT 600)
+endfunction()
+
+add_subdirectory(bench)
+add_subdirectory(conformance)
+add_subdirectory(end_to_end/collectors)
+add_subdirectory(end_to_end/oa)
+add_subdirectory(unit)

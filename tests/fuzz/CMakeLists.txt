@@ -1,0 +1,16 @@
+# Configure with clang and -DSANITIZE=fuzzer-no-link,address,undefined, as `./dev fuzz` does.
+find_package(utf8cpp REQUIRED)
+
+add_custom_target(fuzzers)
+foreach(name cgroup decoder definitions fdinfo recording)
+  add_executable(fuzz_${name} ${name}.cpp)
+  target_link_libraries(fuzz_${name} PRIVATE perfcore)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers fuzz_${name})
+endforeach()
+
+set(exporter "${PROJECT_SOURCE_DIR}/exporter")
+target_sources(fuzz_cgroup PRIVATE "${exporter}/machine/procfs/cgroup.cpp")
+target_sources(fuzz_fdinfo PRIVATE
+  "${exporter}/machine/procfs/fdinfo.cpp" "${exporter}/text/outside_text.cpp")
+target_link_libraries(fuzz_fdinfo PRIVATE utf8cpp)

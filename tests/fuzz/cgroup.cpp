@@ -1,0 +1,14 @@
+#include "exporter/machine/procfs/cgroup.h"
+
+#include <cstdint>
+
+#include "tests/fuzz/require.h"
+
+// The clues become label values as they are, so they must be short and plain.
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  const auto clues = exporter::ParseCgroups({reinterpret_cast<const char*>(data), size});
+  for (const std::string& clue : {clues.pod_uid, clues.container_id, clues.slurm_job}) {
+    Require(clue.size() <= 64 && clue.find_first_not_of("0123456789abcdef-") == std::string::npos);
+  }
+  return 0;
+}

@@ -1,0 +1,105 @@
+#include "tests/support/program.h"
+
+#include <gtest/gtest.h>
+
+#include <csignal>
+#include <thread>
+
+#include "tests/support/http.h"
+
+namespace test {
+namespace {
+
+using namespace std::chrono_literals;
+
+Words Joined(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+// As variables, so that a test's own flags override them.
+Words Isolation(const Scratch& scratch) {
+  return {"INTEL_OA_EXPORTER_WEB_LISTEN_ADDRESS=127.0.0.1:0",
+          "INTEL_OA_EXPORTER_METRIC_SETS_DIR=" + scratch.path(),
+          "INTEL_OA_EXPORTER_CONTROL_SOCKET=" + scratch.path("control")};
+}
+
+// From "address=127.0.0.1:40123", in either log format.
+int PortIn(const std::string& log) {
+  const std::string host = "127.0.0.1:";
+  const size_t at = log.find(host, log.find("listening"));
+  return at == std::string::npos ? 0 : std::stoi(log.substr(at + host.size()));
+}
+
+}  // namespace
+
+std::string ExporterPath() { return EXPORTER_PATH; }
+
+bool Eventually(const std::function<bool()>& condition, std::chrono::seconds limit) {
+  const auto deadline = std::chrono::steady_clock::now() + limit;
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(50ms);
+  }
+  return true;
+}
+
+Outcome RunProgram(const Words& command, const Words& environment) {
+  mock::Process process(command, environment);
+  const int status = process.Wait(120s).value_or(-1);
+  return {status, process.Stdout(), process.Stderr()};
+}
+
+Outcome RunExporter(const Words& arguments, const Words& environment) {
+  const Scratch scratch;
+  return RunProgram(Joined({ExporterPath()}, arguments), Joined(Isolation(scratch), environment));
+}
+
+std::string Lint(const std::string& metrics) {
+  const Scratch scratch({{"metrics", metrics}});
+  const Outcome outcome =
+      RunProgram({"sh", "-c", "promtool check metrics <\"$0\"", scratch.path("metrics")});
+  return outcome.status == 0 ? outcome.err : "promtool failed: " + outcome.err;
+}
+
+RunningExporter::RunningExporter(const Words& arguments, const Words& environment)
+    : process_(Joined({ExporterPath()}, arguments), Joined(Isolation(scratch_), environment)) {
+  const auto ready = [&] {
+    return (port_ = PortIn(Log())) != 0 && HttpGet(port_, "/-/ready").status == 200;
+  };
+  Eventually([&] { return ready() || process_.Wait(0ms); });
+  if (!ready()) throw std::runtime_error("the exporter did not get ready:\n" + Log());
+}
+
+RunningExporter::RunningExporter(const mock::Host& host, const Words& arguments)
+    : RunningExporter(
+          Joined({"--path.procfs", host.procfs(), "--path.pod-logs", host.pod_logs()}, arguments),
+          host.Environment()) {}
+
+RunningExporter::~RunningExporter() {
+  if (!process_.Wait(0ms)) process_.Signal(SIGTERM);
+  EXPECT_EQ(process_.Wait(), 0) << Log();
+}
+
+Scrape RunningExporter::Metrics() const {
+  HttpReply reply = HttpGet(port_, "/metrics");
+  if (reply.status != 200) throw std::runtime_error("the scrape failed:\n" + Log());
+  return Scrape(std::move(reply.body));
+}
+
+Scrape RunningExporter::Await(const std::function<bool(const Scrape&)>& condition) const {
+  Scrape scrape("");
+  if (Eventually([&] { return condition(scrape = Metrics()); })) return scrape;
+  throw std::runtime_error("waited in vain, in state " + scrape.State() + ":\n" + Log());
+}
+
+Scrape RunningExporter::AwaitState(const std::string& state, const Labels& unit) const {
+  return Await([&](const Scrape& scrape) { return scrape.State(unit) == state; });
+}
+
+Outcome RunningExporter::Control(Words arguments) const {
+  arguments.insert(arguments.begin(), {"--control.socket", socket()});
+  return RunExporter(arguments);
+}
+
+}  // namespace test
