@@ -1,0 +1,13 @@
+image: {repository: example/intel-oa-exporter, tag: test}
+imagePullSecrets: [{name: pull}]
+port: 9400
+extraArgs: [--oa.period=20ms, --oa.release-when-idle=30s]
+extraEnv: [{name: INTEL_OA_EXPORTER_LOG_FORMAT, value: json}]
+priorityClassName: system-node-critical
+podLabels: {team: gpu}
+podAnnotations: {owner: gpu}
+affinity:
+  nodeAffinity:
+    requiredDuringSchedulingIgnoredDuringExecution:
+      nodeSelectorTerms:
+        - matchExpressions: [{key: retired, operator: DoesNotExist}]

@@ -1,0 +1,2 @@
+# The chart as it comes.
+{}

@@ -1,0 +1,3 @@
+privileged: false
+gpuAccess:
+  mode: devicePlugin

@@ -1,0 +1,5 @@
+privileged: false
+gpuAccess:
+  mode: devicePlugin
+workloads:
+  enabled: false

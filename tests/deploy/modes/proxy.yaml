@@ -1,0 +1,8 @@
+rbacProxy:
+  enabled: true
+  image: kube-rbac-proxy:test
+  tlsSecret: exporter-tls
+serviceMonitor:
+  enabled: true
+networkPolicy:
+  enabled: true
