@@ -1,0 +1,1 @@
+oa-mtlgt3.xml
