@@ -9,7 +9,6 @@ add_library(perfcore STATIC
   accumulation/mdapi.cpp
   accumulation/owner.cpp
   accumulation/result.cpp
-  device/device.cpp
   device/device_info.cpp
   device/platform.cpp
   device/topology.cpp
@@ -34,7 +33,8 @@ add_library(perfcore STATIC
   report/record_decoder.cpp
   simulation/counter_bank.cpp
   simulation/simulated_device.cpp
-  simulation/workload.cpp)
+  simulation/workload.cpp
+  stream/device.cpp)
 add_library(perfcore::perfcore ALIAS perfcore)
 
 # The public interface, which later releases keep working. Other headers may change freely.
@@ -45,10 +45,8 @@ target_sources(perfcore PUBLIC FILE_SET HEADERS BASE_DIRS "${PROJECT_SOURCE_DIR}
   accumulation/owner.h
   accumulation/result.h
   accumulation/share.h
-  device/device.h
   device/device_info.h
   device/platform.h
-  device/stream.h
   device/topology.h
   drivers/discovery.h
   error.h
@@ -62,7 +60,9 @@ target_sources(perfcore PUBLIC FILE_SET HEADERS BASE_DIRS "${PROJECT_SOURCE_DIR}
   report/period.h
   report/record.h
   simulation/simulated_device.h
-  simulation/workload.h)
+  simulation/workload.h
+  stream/device.h
+  stream/stream.h)
 
 target_compile_features(perfcore PUBLIC cxx_std_20)
 target_include_directories(perfcore PRIVATE "${PROJECT_BINARY_DIR}")

@@ -7,6 +7,7 @@ if(SANITIZE MATCHES fuzzer)
 endif()
 
 find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 include(GoogleTest)
 
@@ -16,16 +17,22 @@ add_subdirectory(mock)
 add_library(test_support STATIC
   support/http.cpp
   support/program.cpp
+  support/prometheus.cpp
   support/scrape.cpp
   support/scratch.cpp)
 target_link_libraries(test_support
   PUBLIC mock_driver GTest::gmock GTest::gtest
-  PRIVATE PkgConfig::httplib)
+  PRIVATE PkgConfig::httplib nlohmann_json::nlohmann_json)
 target_compile_options(test_support PRIVATE -O0)
 target_compile_definitions(test_support
   PUBLIC REFERENCE_DIR="${REFERENCE_DIR}" SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   PRIVATE EXPORTER_PATH="$<TARGET_FILE:intel-oa-exporter>")
 add_dependencies(test_support intel-oa-exporter)
+
+add_library(raw_reports STATIC support/raw_report.cpp)
+target_link_libraries(raw_reports PUBLIC perfcore)
+
+add_custom_target(threaded_tests)
 
 # add_test_program(NAME LABEL SOURCES...). The label "threaded" is what runs under TSan.
 function(add_test_program name label)
@@ -34,10 +41,14 @@ function(add_test_program name label)
   target_link_libraries(${name} PRIVATE test_support GTest::gtest_main)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
     PROPERTIES LABELS ${label} TIMEOUT 600)
+  if(label STREQUAL threaded)
+    add_dependencies(threaded_tests ${name})
+  endif()
 endfunction()
 
 add_subdirectory(bench)
 add_subdirectory(conformance)
 add_subdirectory(end_to_end/collectors)
+add_subdirectory(end_to_end/commands)
 add_subdirectory(end_to_end/oa)
 add_subdirectory(unit)

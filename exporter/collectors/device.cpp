@@ -1,13 +1,14 @@
 #include "exporter/collectors/device.h"
 
 #include <algorithm>
+#include <system_error>
 
 namespace exporter {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr double kImpossibleWatts = 10'000;
+constexpr double kImpossibleWatts = 2'000;
 
 }  // namespace
 
@@ -26,6 +27,12 @@ double DeviceCollector::Counter::Follow(Time now, double reading, double most_pe
 
 void DeviceCollector::Update(Time now, Hardware& hardware, perfcore::Device* device, Power power,
                              bool may_wake) {
+  // Time asleep is no excuse for a leap in energy: it is when the register loses power.
+  const Duration elapsed = now - std::exchange(last_update_, now);
+  if (power.state == Power::State::kSuspended) {
+    for (auto& [sensor, counter] : energy_) counter.read_at += elapsed;
+  }
+
   const bool full = may_wake && now >= next_full_reading_;
   // What was read of a GPU that has fallen asleep since is no longer true.
   const bool asleep = power.state == Power::State::kSuspended && now >= next_reading_;
@@ -33,7 +40,7 @@ void DeviceCollector::Update(Time now, Hardware& hardware, perfcore::Device* dev
   next_reading_ = now + kInterval - 500ms;
   if (full) next_full_reading_ = next_reading_;
 
-  Vitals vitals = hardware.ReadVitals(full, device);
+  Vitals vitals = Read(hardware, device, full);
   FollowEnergy(now, vitals);
   FollowSleep(now, vitals);
   if (!full && vitals_) {
@@ -42,6 +49,17 @@ void DeviceCollector::Update(Time now, Hardware& hardware, perfcore::Device* dev
       vitals.memory[region] = {memory.size_bytes};
   }
   vitals_ = std::make_shared<const Vitals>(std::move(vitals));
+}
+
+// A wedged xe refuses every ioctl (xe_drm_ioctl), and that is when its sensors are of interest.
+Vitals DeviceCollector::Read(Hardware& hardware, perfcore::Device* device, bool may_wake) {
+  try {
+    problem_.clear();
+    return hardware.ReadVitals(may_wake, device);
+  } catch (const std::system_error& error) {
+    problem_ = error.what();
+    return hardware.ReadVitals(may_wake, nullptr);
+  }
 }
 
 void DeviceCollector::FollowEnergy(Time now, Vitals& vitals) {

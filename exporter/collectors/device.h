@@ -21,6 +21,9 @@ class DeviceCollector {
   // Null before the first reading. Its counters never fall.
   const std::shared_ptr<const Vitals>& vitals() const { return vitals_; }
 
+  // Why the last reading lacks what only `device` can tell. Empty otherwise.
+  const std::string& problem() const { return problem_; }
+
  private:
   struct Counter {
     double total = 0;
@@ -31,9 +34,12 @@ class DeviceCollector {
     double Follow(Time now, double reading, double most_per_second);
   };
 
+  Vitals Read(Hardware& hardware, perfcore::Device* device, bool may_wake);
   void FollowEnergy(Time now, Vitals& vitals);
   void FollowSleep(Time now, Vitals& vitals);
 
+  std::string problem_;
+  Time last_update_ = kLongAgo;
   Time next_full_reading_ = kLongAgo;
   Time next_reading_ = kLongAgo;
   std::map<std::string, Counter> energy_;

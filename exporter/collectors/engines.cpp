@@ -12,7 +12,8 @@ void EnginesCollector::Connect(Time now, Hardware& hardware, const perfcore::Dev
   video_gt_ = media != gts.end() ? media->id : 0;
   if (device == nullptr) return;
   if (!counters_exist_) {
-    counters_exist_ = hardware.HasEngineCounters();
+    // A kernel that cannot list its engines leaves nothing to count, which would look like rest.
+    counters_exist_ = hardware.HasEngineCounters() && !device->engines.empty();
     CountEngines(*device);
   }
 

@@ -13,6 +13,7 @@ namespace exporter {
 // are summed and everything else is averaged.
 struct OaWindow {
   std::map<std::string, CommonValues> by_set;
+  Duration lag{};  // how long ago it ended, which is more when the sampler's thread is kept waiting
 
   double seconds() const;
 

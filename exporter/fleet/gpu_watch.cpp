@@ -4,6 +4,14 @@
 #include <cmath>
 
 namespace exporter {
+namespace {
+
+// Debian's kernels add level 3, at which perf_event_open wants CAP_SYS_ADMIN.
+constexpr const char* kWithoutEngineCounters =
+    "; they need CAP_PERFMON and kernel.perf_event_paranoid at 2 or less, so engine time is summed "
+    "over the clients that can be seen";
+
+}  // namespace
 
 GpuWatch::GpuWatch(const std::shared_ptr<Hardware>& hardware, const FleetOptions& options)
     : options_(options),
@@ -45,8 +53,12 @@ void GpuWatch::OpenDevice(Time now) {
   }
 }
 
+// xe's counters close with the stream, and then the clients must be known up to that moment.
 bool GpuWatch::wants_clients() const {
-  return options_.collectors.workloads || (options_.collectors.engines && !engines_.has_counters());
+  const bool counters_stay =
+      engines_.has_counters() && snapshot_.identity.driver == perfcore::Driver::kI915;
+  return options_.collectors.workloads ||
+         ((options_.collectors.engines || idle_) && !counters_stay);
 }
 
 // i915's fdinfo takes no wake reference, and xe's does (show_run_ticks).
@@ -65,15 +77,13 @@ void GpuWatch::EndTick(Time now, std::span<const Client* const> clients) {
     if (engines_.totals().empty()) engines_.Connect(now, *hardware_, info, oa_is_open_);
     engine_seconds = engines_.Update(uses);
     engines_.Connect(now, *hardware_, info, oa_is_open_);
-    engines_trouble_.Report(engines_.problem().empty()
-                                ? ""
-                                : engines_.problem() +
-                                      "; they need CAP_PERFMON, so engine time is summed over the "
-                                      "clients that can be seen");
+    const std::string& problem = engines_.problem();
+    engines_trouble_.Report(problem.empty() ? "" : problem + kWithoutEngineCounters);
     if (enabled.engines) snapshot_.engines = engines_.totals();
   }
 
   OaWindow window = snapshot_.oa ? windows_.Next(*snapshot_.oa) : OaWindow();
+  if (snapshot_.oa && oa_is_open_) window.lag = now - snapshot_.oa->taken;
   if (idle_) WatchIdleness(now, window, engine_seconds);
   if (snapshot_.oa) ExtendHistory(now, window);
   if (enabled.workloads) {
@@ -89,14 +99,13 @@ void GpuWatch::ReadVitals(Time now) {
     if (vitals_.vitals() == before) return;
     snapshot_.vitals = vitals_.vitals();
     const auto& gts = snapshot_.vitals->gts;
-    const bool silent = may_wake_ && !gts.empty() && !gts.begin()->second.actual_hertz &&
-                        !snapshot_.identity.virtual_function;
-    vitals_trouble_.Report(silent ? "sysfs gives no frequency" : "");
+    const bool silent =
+        !gts.empty() && !gts.begin()->second.actual_hertz && !snapshot_.identity.virtual_function;
+    // What a sleeping GPU gives says nothing of whether the trouble is over.
+    if (may_wake_) vitals_trouble_.Report(silent ? "sysfs gives no frequency" : vitals_.problem());
   } catch (const std::exception& error) {
     vitals_trouble_.Report(error.what());
     snapshot_.vitals = nullptr;
-    device_.reset();
-    device_backoff_.Fail(now);
   }
 }
 

@@ -1,5 +1,6 @@
 #include "exporter/fleet/idle_watch.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace exporter {
@@ -9,6 +10,9 @@ constexpr double kIdleBelow = 0.001;
 
 // Looser, since a GT takes a moment to fall asleep, and our own look wakes it.
 constexpr double kAwakeAbove = 0.02;
+
+// Sleep time is read some way into a tick, and further in a tick that has many processes to search.
+constexpr Seconds kReadingSkew{0.2};
 
 }  // namespace
 
@@ -30,6 +34,7 @@ void IdleWatch::Update(Time now, const Signs& signs) {
   idle_since_.reset();
   was_suspended_ = false;
   last_sleep_.reset();
+  awake_ = {};
 }
 
 bool IdleWatch::WorkHasReturned(Time now, const Signs& signs) {
@@ -42,9 +47,10 @@ bool IdleWatch::WorkHasReturned(Time now, const Signs& signs) {
 
   // A GPU that stays active and cannot show that it sleeps is better sampled.
   const auto before = std::exchange(last_sleep_, {{now, signs.sleep_time.value_or(Seconds(0))}});
-  return before &&
-         last_sleep_->second - before->second <
-             (1 - kAwakeAbove) * Seconds(now - before->first) - std::chrono::milliseconds(5);
+  if (!before) return false;
+  const Seconds slept = last_sleep_->second - before->second;
+  awake_ = std::max(Seconds(0), awake_ + (1 - kAwakeAbove) * Seconds(now - before->first) - slept);
+  return awake_ > kReadingSkew;
 }
 
 }  // namespace exporter

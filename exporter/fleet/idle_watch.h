@@ -37,6 +37,7 @@ class IdleWatch {
   std::optional<Time> idle_since_;
   bool was_suspended_ = false;
   std::optional<std::pair<Time, Seconds>> last_sleep_;
+  Seconds awake_{};  // beyond what an idle GT is allowed
 };
 
 }  // namespace exporter

@@ -11,10 +11,11 @@ class WakeGate {
  public:
   // A yes counts as a read.
   bool Admit(Time now, Power power, bool held_awake) {
-    constexpr Duration kTimeToSuspend = std::chrono::milliseconds(700);
+    // The timer may fire a quarter late (rpm_suspend), and our reads take a moment too.
+    const Duration to_suspend = power.autosuspend_delay * 5 / 4 + std::chrono::milliseconds(500);
     const bool free = held_awake || power.state == Power::State::kAlwaysOn;
-    const bool others_use_it = power.state == Power::State::kActive &&
-                               now - last_read_ >= power.autosuspend_delay + kTimeToSuspend;
+    const bool others_use_it =
+        power.state == Power::State::kActive && now - last_read_ >= to_suspend;
     if (free || others_use_it) last_read_ = now;
     return free || others_use_it;
   }

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "exporter/machine/readings.h"
-#include "perfcore/device/device.h"
 #include "perfcore/recording/reader.h"
+#include "perfcore/stream/device.h"
 
 namespace exporter {
 

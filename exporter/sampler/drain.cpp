@@ -12,6 +12,10 @@ constexpr size_t kRingBytes = size_t{16} << 20;
 // More than a ring holds. It keeps a flood from holding the thread, and so a pause, up for ever.
 constexpr size_t kMaxReportsInRun = 256 * 1024;
 
+// After a loss is signalled, up to three runs may get reports from before it: those buffered, those
+// that i915's timer had not yet found, and the one that was held back. The gap is in the fourth.
+constexpr int kRunsFromLossToGap = 4;
+
 }  // namespace
 
 Duration DrainInterval(const UnitPlan& plan) {
@@ -47,10 +51,12 @@ Drain::Outcome Drain::Run(Time now) {
 
   const auto& after = statistics();
   const bool got_reports = after.reports > before.reports;
-  const bool explained =
-      after.report_losses > before.report_losses || last_loss_ >= fruitful_runs_[0];
-  if (after.report_losses > before.report_losses) last_loss_ = now;
-  if (got_reports && caught_up) fruitful_runs_ = {fruitful_runs_[1], now};
+  if (after.report_losses > before.report_losses) excused_runs_ = kRunsFromLossToGap;
+  const bool explained = excused_runs_ > 0;
+  if (got_reports && caught_up) {
+    fruitful_runs_ = {fruitful_runs_[1], now};
+    if (explained) --excused_runs_;
+  }
   return {got_reports, live_ && after.gaps > before.gaps && !explained, stream_->ended()};
 }
 

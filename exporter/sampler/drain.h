@@ -36,7 +36,7 @@ class Drain {
   Seconds period_;
   bool live_;
   std::array<Time, 2> fruitful_runs_;  // the one before last, and the last
-  Time last_loss_ = kLongAgo;
+  int excused_runs_ = 0;               // fruitful ones in which a loss still explains a gap
 };
 
 }  // namespace exporter

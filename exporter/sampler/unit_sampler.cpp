@@ -55,14 +55,24 @@ void UnitSampler::SetPlan(std::optional<UnitPlan> plan) {
 
 Time UnitSampler::Sample(Time now, perfcore::Device& device, const GpuIdentity& gpu) {
   try {
+    if (drain_ && !turn_end_) BeginTurn(now);
     if (drain_) Read(now);
     if (drain_ && now >= turn_end_) Close();
     if (!drain_ && !finished_ && backoff_.Due(now)) OpenNext(now, device, gpu);
   } catch (const std::exception& error) {
     Fail(now, Diagnose(error, gpu));
   }
-  if (drain_) return std::min(NextMultiple(now, DrainInterval(*plan_)), turn_end_);
+  if (drain_) return std::min(NextMultiple(now, DrainInterval(*plan_)), turn_end_.value_or(now));
   return finished_ ? Time::max() : backoff_.due();
+}
+
+// Opening waits for a batch that a busy GPU can hold up (i915_perf_stream_enable_sync), so the
+// turn and the watchdog start at the step after it.
+void UnitSampler::BeginTurn(Time now) {
+  last_read_ = now;
+  // Turns of one length would show each set the same phase of a periodic workload every time.
+  const double stretch = std::uniform_real_distribution(0.5, 1.5)(random_);
+  turn_end_ = turns_.size() > 1 ? now + ToDuration(options_.rotate_every * stretch) : Time::max();
 }
 
 void UnitSampler::Read(Time now) {
@@ -116,11 +126,7 @@ void UnitSampler::Open(Turn& turn, Time now, perfcore::Device& device, const Gpu
   current_ = turn.totals;
   live_ = gpu.source != Source::kReplay;
   drain_.emplace(std::move(stream), *plan_, set, live_, *current_, now);
-  last_read_ = now;
-
-  // Turns of one length would show each set the same phase of a periodic workload every time.
-  const double stretch = std::uniform_real_distribution(0.5, 1.5)(random_);
-  turn_end_ = turns_.size() > 1 ? now + ToDuration(options_.rotate_every * stretch) : Time::max();
+  turn_end_.reset();
   if (!distrusted_ && state() != State::kSampling) {
     healthy_since_ = now;
     Show({State::kSampling});

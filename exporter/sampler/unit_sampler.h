@@ -44,6 +44,7 @@ class UnitSampler {
     bool refused = false;
   };
 
+  void BeginTurn(Time now);
   void Read(Time now);
   void OpenNext(Time now, perfcore::Device& device, const GpuIdentity& gpu);
   void Open(Turn& turn, Time now, perfcore::Device& device, const GpuIdentity& gpu);
@@ -68,7 +69,7 @@ class UnitSampler {
 
   std::vector<Turn> turns_;
   size_t next_turn_ = 0;
-  Time turn_end_;
+  std::optional<Time> turn_end_;  // none until the turn has begun
   std::minstd_rand random_{std::random_device()()};
 
   BusyWindows busy_;

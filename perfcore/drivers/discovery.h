@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "perfcore/device/device.h"
+#include "perfcore/stream/device.h"
 
 namespace perfcore {
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "perfcore/device/device.h"
 #include "perfcore/io/unique_fd.h"
 #include "perfcore/metrics/metric_set.h"
+#include "perfcore/stream/device.h"
 
 namespace perfcore {
 

@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
-#include "perfcore/device/device.h"
 #include "perfcore/io/unique_fd.h"
+#include "perfcore/stream/device.h"
 
 namespace perfcore {
 

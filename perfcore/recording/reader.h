@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "perfcore/device/device_info.h"
-#include "perfcore/device/stream.h"
 #include "perfcore/report/layout.h"
+#include "perfcore/stream/stream.h"
 
 namespace perfcore {
 

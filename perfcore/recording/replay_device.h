@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "perfcore/device/device.h"
 #include "perfcore/recording/reader.h"
+#include "perfcore/stream/device.h"
 
 namespace perfcore {
 

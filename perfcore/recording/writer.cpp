@@ -84,9 +84,10 @@ void RecordingWriter::Add(const Record& record) {
 void RecordingWriter::Commit(Correlation now) {
   const uint32_t type = RecordTypesOf(flavour_).correlation;
   std::vector<std::byte> correlations;
-  if (const uint64_t last_tick = last_.cs_ticks | 0x7fff'ffff; last_tick < now.cs_ticks) {
-    const long double part =
-        static_cast<long double>(last_tick - last_.cs_ticks) / (now.cs_ticks - last_.cs_ticks);
+  // Before Xe2 the register has 36 bits, and so wraps about once an hour.
+  const uint64_t ticks = (now.cs_ticks - last_.cs_ticks) & 0xf'ffff'ffff;
+  if (const uint64_t last_tick = last_.cs_ticks | 0x7fff'ffff; last_tick - last_.cs_ticks < ticks) {
+    const long double part = static_cast<long double>(last_tick - last_.cs_ticks) / ticks;
     const auto ns = static_cast<uint64_t>(part * (now.cpu_monotonic_ns - last_.cpu_monotonic_ns));
     Append(correlations, type, BytesOf(Correlation{last_.cpu_monotonic_ns + ns, last_tick}));
     Append(correlations, type, BytesOf(Correlation{last_.cpu_monotonic_ns + ns, last_tick + 1}));

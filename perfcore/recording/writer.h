@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "perfcore/device/device.h"
 #include "perfcore/metrics/metric_set.h"
+#include "perfcore/stream/device.h"
 
 namespace perfcore {
 

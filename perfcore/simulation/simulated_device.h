@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "perfcore/device/device.h"
 #include "perfcore/simulation/workload.h"
+#include "perfcore/stream/device.h"
 
 namespace perfcore {
 

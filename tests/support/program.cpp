@@ -24,14 +24,13 @@ Words Isolation(const Scratch& scratch) {
           "INTEL_OA_EXPORTER_CONTROL_SOCKET=" + scratch.path("control")};
 }
 
-// From "address=127.0.0.1:40123", in either log format.
-int PortIn(const std::string& log) {
+}  // namespace
+
+int PortIn(const std::string& log, const std::string& message) {
   const std::string host = "127.0.0.1:";
-  const size_t at = log.find(host, log.find("listening"));
+  const size_t at = log.find(host, log.find(message));
   return at == std::string::npos ? 0 : std::stoi(log.substr(at + host.size()));
 }
-
-}  // namespace
 
 std::string ExporterPath() { return EXPORTER_PATH; }
 

@@ -17,6 +17,9 @@ using Words = std::vector<std::string>;
 
 std::string ExporterPath();
 
+// The port that a server's log, in either format, says it listens on. 0 until it does.
+int PortIn(const std::string& log, const std::string& message = "listening");
+
 // Polls until `condition` holds. The limit only ends a test that fails, and measures nothing.
 bool Eventually(const std::function<bool()>& condition,
                 std::chrono::seconds limit = std::chrono::seconds(40));

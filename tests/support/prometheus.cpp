@@ -22,13 +22,6 @@ std::string Configuration(int target_port, const std::vector<std::string>& rule_
          R"([{"targets": ["127.0.0.1:)" + std::to_string(target_port) + R"("]}]}]})";
 }
 
-// From `msg="Listening on" address=127.0.0.1:40123`.
-int PortIn(const std::string& log) {
-  const std::string host = "127.0.0.1:";
-  const size_t at = log.find(host, log.find("\"Listening on\""));
-  return at == std::string::npos ? 0 : std::stoi(log.substr(at + host.size()));
-}
-
 std::string PercentEncoded(const std::string& text) {
   constexpr std::string_view kDigits = "0123456789ABCDEF";
   std::string encoded;
@@ -49,7 +42,8 @@ Prometheus::Prometheus(int target_port, const std::vector<std::string>& rule_fil
                 "--config.file=" +
                     scratch_.Write("prometheus.yml", Configuration(target_port, rule_files))}) {
   const auto ready = [&] {
-    return (port_ = PortIn(process_.Stderr())) != 0 && HttpGet(port_, "/-/ready").status == 200;
+    return (port_ = PortIn(process_.Stderr(), "\"Listening on\"")) != 0 &&
+           HttpGet(port_, "/-/ready").status == 200;
   };
   Eventually([&] { return ready() || process_.Wait(0ms); }, 120s);
   if (!ready()) throw std::runtime_error("Prometheus did not get ready:\n" + process_.Stderr());

@@ -1,0 +1,28 @@
+find_package(rapidcheck REQUIRED)
+
+add_test_program(perfcore_test unit
+  perfcore/accumulator_test.cpp
+  perfcore/catalogue_test.cpp
+  perfcore/device_test.cpp
+  perfcore/equation_test.cpp
+  perfcore/mdapi_test.cpp
+  perfcore/property_test.cpp
+  perfcore/recording_test.cpp)
+target_link_libraries(perfcore_test PRIVATE raw_reports rapidcheck hwy::hwy)
+
+add_test_program(exporter_test unit
+  exporter/counter_names_test.cpp
+  exporter/manual_test.cpp
+  exporter/set_totals_test.cpp
+  exporter/values_test.cpp)
+target_link_libraries(exporter_test PRIVATE raw_reports exporter)
+
+add_test_program(collectors_unit_test unit
+  collectors/attribution_test.cpp
+  collectors/fleet_test.cpp
+  collectors/procfs_test.cpp
+  collectors/workloads_test.cpp)
+target_link_libraries(collectors_unit_test PRIVATE exporter)
+
+add_test_program(drain_test unit exporter/drain_test.cpp)
+target_link_libraries(drain_test PRIVATE raw_reports exporter)

@@ -14,7 +14,7 @@ constexpr double kCovered = 0.9;
 // Claims below this part of the busy time do not get all of it: someone unseen ran as well.
 constexpr double kLeastCoverage = 0.25;
 
-// OA reports reach us up to this much later than fdinfo's figures do.
+// OA reports reach the sampler up to this much later than fdinfo's figures reach us.
 constexpr double kLagSeconds = 0.15;
 
 // After one late report, wait for that workload's reports for this long.
@@ -37,7 +37,8 @@ void Attribution::Update(Time now, OaWindow counters, const std::map<Claimant, d
                          const Pay& pay) {
   const Time previous =
       std::exchange(last_update_, now).value_or(now - ToDuration(Seconds(counters.seconds())));
-  const double seconds = Seconds(now - previous).count();
+  const Duration lag_gained = counters.lag - std::exchange(last_lag_, counters.lag);
+  const double seconds = std::max(0.0, Seconds(now - previous - lag_gained).count());
   // A window without counters stays too, or time from during a pause would claim other windows.
   const auto busy = counters.Rate(kBusy);
   windows_.push_back(
@@ -91,7 +92,7 @@ void Attribution::Place(Claimant claimant, double seconds, Habit& habit) {
   // Where it has filled the newest window itself, the rest may be in reports still to come.
   const Window& newest = windows_.back();
   if (newest.claims.size() == newest.claims.count(claimant)) {
-    habit.carried = std::min(rest, kLagSeconds);
+    habit.carried = std::min(rest, kLagSeconds + std::max(0.0, Seconds(last_lag_).count()));
     rest -= habit.carried;
   }
   double busy = 0;

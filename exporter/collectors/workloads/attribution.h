@@ -57,6 +57,7 @@ class Attribution {
   void Settle(const Window& window, const Pay& pay);
 
   std::optional<Time> last_update_;
+  Duration last_lag_{};
   std::deque<Window> windows_;
   std::map<Claimant, Habit> habits_;
   Totals totals_;

@@ -3,6 +3,16 @@
 #include <algorithm>
 
 namespace exporter {
+namespace {
+
+// However many engines it used, a client is owed no more than the time that it took.
+double SecondsOf(const ClientUse& use) {
+  double seconds = 0;
+  for (const auto& [engine, gain] : use.seconds) seconds += gain;
+  return use.history ? 0 : std::min(seconds, Seconds(use.span).count());
+}
+
+}  // namespace
 
 Chargeback::Account& Chargeback::AccountOf(const std::string& name, Time now) {
   if (!accounts_.contains(name) && !name.empty() && accounts_.size() >= kMaxNamespaces) {
@@ -16,15 +26,17 @@ Chargeback::Account& Chargeback::AccountOf(const std::string& name, Time now) {
 
 void Chargeback::Update(Time now, std::span<const ClientUse> uses) {
   const double elapsed = Seconds(now - std::exchange(last_update_, now).value_or(now)).count();
+  std::map<Duration, double> seconds_by_span;
+  for (const ClientUse& use : uses) seconds_by_span[use.span] += SecondsOf(use);
   for (const ClientUse& use : uses) {
     Account& account = AccountOf(use.client->workload->kubernetes_namespace, now);
     account.last_use = now;
-    double seconds = 0;
-    for (const auto& [engine, gain] : use.seconds) seconds += gain;
-    if (use.history || seconds == 0) continue;
-    // A lump is owed for as long as it took to build up. Steady overlap is scaled down at once.
+    const double seconds = SecondsOf(use);
+    if (seconds == 0) continue;
+    // A lump is owed for as long as it took to build up. Clients that overlapped in one span are
+    // scaled down at once, or their debt would be paid out while the GPU rests.
     const double span = Seconds(use.span).count();
-    account.owed += std::min(seconds, span);
+    account.owed += seconds * std::min(1.0, span / seconds_by_span[use.span]);
     credit_seconds_ = std::max(credit_seconds_, span);
   }
 

@@ -86,8 +86,9 @@ void ClientScanner::Search(Process& process, Time now) {
   const bool listed = ForEachDescriptor(path, [&](int fd, std::string_view target) {
     const size_t folder = target.rfind("/dri/");
     if (folder == std::string_view::npos) return;
-    const auto gpu = addresses_.find(std::string(target.substr(folder + 5)));
-    found.push_back({fd, gpu != addresses_.end() ? gpu->second : "", first_scan_});
+    const std::string node(target.substr(folder + 5));
+    const auto gpu = addresses_.find(node);
+    found.push_back({fd, node, gpu != addresses_.end() ? gpu->second : "", first_scan_});
   });
   process.refused = !listed && errno == EACCES;
 
@@ -104,8 +105,8 @@ void ClientScanner::Search(Process& process, Time now) {
   GpuUser& user = users_[process.pid];
   for (Descriptor& descriptor : found) {
     const auto known = std::ranges::find(user.descriptors, descriptor.fd, &Descriptor::fd);
-    if (known == user.descriptors.end()) continue;
-    if (!descriptor.address.empty() && descriptor.address != known->address) continue;
+    // A container may know a node by another GPU's name, so what fdinfo has said stands.
+    if (known == user.descriptors.end() || known->node != descriptor.node) continue;
     descriptor = std::move(*known);
     descriptor.doubtful = true;
   }

@@ -25,6 +25,7 @@ class ClientScanner {
  private:
   struct Descriptor {
     int fd = 0;
+    std::string node;     // under /dev/dri
     std::string address;  // empty until known
     bool predates_us = false;
     bool doubtful = true;  // it may have been reopened since `last` was read

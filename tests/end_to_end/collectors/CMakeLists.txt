@@ -1,0 +1,5 @@
+add_test_program(collectors_test threaded
+  device_test.cpp
+  engines_test.cpp
+  sleep_test.cpp
+  workloads_test.cpp)

@@ -15,7 +15,7 @@ constexpr uint64_t kXeTotalTicks = 3;
 constexpr int kPmuCpu = 1;
 
 std::string PmuName(const Device& device) {
-  if (!device.is_xe() && !device.spec.discrete()) return "i915";
+  if (!device.is_xe() && device.address == "0000:00:02.0") return "i915";  // is_igp()
   std::string name = fmt::format("{}_{}", device.driver_name(), device.address);
   std::ranges::replace(name, ':', '_');
   return name;

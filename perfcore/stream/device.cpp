@@ -1,4 +1,4 @@
-#include "perfcore/device/device.h"
+#include "perfcore/stream/device.h"
 
 #include <stdexcept>
 #include <system_error>

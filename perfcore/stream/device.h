@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "perfcore/device/device_info.h"
-#include "perfcore/device/stream.h"
+#include "perfcore/stream/stream.h"
 
 namespace perfcore {
 

@@ -1,0 +1,105 @@
+// Finding GPU clients on a crowded host, in real time, over one whole sweep of its processes.
+// The 5,000 processes are real, and so is procfs. The 50 clients cannot be, and are in a fixture.
+
+#include <benchmark/benchmark.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <ctime>
+#include <thread>
+
+#include "exporter/collectors/workloads/workloads.h"
+#include "exporter/machine/procfs/client_scanner.h"
+#include "tests/support/scratch.h"
+
+namespace bench {
+namespace {
+
+using namespace exporter;
+using namespace std::chrono_literals;
+
+class Crowd {
+ public:
+  explicit Crowd(int size) {
+    const int null = open("/dev/null", O_RDONLY);
+    while (std::ssize(children_) < size) {
+      const pid_t child = fork();
+      if (child < 0) throw std::runtime_error("cannot start that many processes");
+      if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        for (int fd = 0; fd < 10; ++fd) dup2(null, fd);
+        closefrom(10);
+        pause();
+        _exit(0);
+      }
+      children_.push_back(child);
+    }
+    close(null);
+  }
+
+  ~Crowd() {
+    for (const pid_t child : children_) kill(child, SIGKILL);
+    for (const pid_t child : children_) waitpid(child, nullptr, 0);
+  }
+
+ private:
+  std::vector<pid_t> children_;
+};
+
+void AddClient(const test::Scratch& procfs, int pid) {
+  std::string fdinfo = fmt::format(
+      "pos:\t0\nflags:\t0100002\ndrm-driver:\ti915\ndrm-client-id:\t{}\ndrm-pdev:\t0000:03:00.0\n",
+      pid);
+  for (const char* region : {"system0", "local0", "stolen-local0"}) {
+    for (const char* kind : {"total", "shared", "active", "resident", "purgeable"})
+      fdinfo += fmt::format("drm-{}-{}:\t6044 KiB\n", kind, region);
+  }
+  for (const char* engine : {"render", "copy", "video", "video-enhance", "compute"})
+    fdinfo += fmt::format("drm-engine-{}:\t346249 ns\n", engine);
+  procfs.Write(fmt::format("{}/comm", pid), fmt::format("job{}\n", pid));
+  procfs.Write(fmt::format("{}/fd/3", pid), "-> /dev/dri/renderD128");
+  procfs.Write(fmt::format("{}/fdinfo/3", pid), fdinfo);
+}
+
+void ScanFiveThousandProcesses(benchmark::State& state) {
+  constexpr int kSeconds = 115;
+  const test::Scratch fixture;
+  for (int pid = 1; pid <= 50; ++pid) AddClient(fixture, pid);
+  const Crowd crowd(5000);
+  ClientScanner host("/proc", "");
+  ClientScanner with_clients(fixture.path(), "");
+  ClientLedger ledger;
+  WorkloadsCollector workloads({});
+  const auto tick = [&] {
+    const Time now = Clock::now();
+    const auto always = [](const std::string&) { return true; };
+    host.Scan(now, always);
+    const ClientScan scan = with_clients.Scan(now, always);
+    std::vector<const Client*> clients;
+    clients.reserve(scan.clients.size());
+    for (const Client& client : scan.clients) clients.push_back(&client);
+    workloads.Update(now, ledger.Update(now, clients, 19.2e6), {});
+    if (workloads.Snapshot().workloads.size() != 50)
+      throw std::runtime_error("clients went missing");
+  };
+
+  while (state.KeepRunning()) {
+    const std::clock_t start = std::clock();
+    tick();
+    const std::clock_t swept = std::clock();
+    for (int second = 0; second < kSeconds; ++second) {
+      std::this_thread::sleep_until(NextMultiple(Clock::now(), 1s));
+      tick();
+    }
+    state.counters = {{"first_sweep_ms", 1e3 * static_cast<double>(swept - start) / CLOCKS_PER_SEC},
+                      {"percent_of_core", 100 * static_cast<double>(std::clock() - swept) /
+                                              CLOCKS_PER_SEC / kSeconds}};
+  }
+}
+BENCHMARK(ScanFiveThousandProcesses)->Iterations(1);
+
+}  // namespace
+}  // namespace bench

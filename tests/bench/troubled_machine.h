@@ -1,0 +1,48 @@
+#pragma once
+
+#include <random>
+
+#include "exporter/machine/procfs/client_scanner.h"
+#include "exporter/timing/scheduler.h"
+#include "perfcore/simulation/workload.h"
+#include "tests/support/scratch.h"
+
+namespace bench {
+
+// One simulated Tiger Lake on a bad month. Its 24 contexts come and go, a new pod starts every ten
+// minutes, and every few minutes it loses data, falls silent, is held by a profiler or is
+// unplugged.
+class TroubledMachine final : public exporter::Machine {
+ public:
+  explicit TroubledMachine(const exporter::Scheduler& scheduler);
+
+  static perfcore::Workload MakeWorkload();
+
+  std::vector<std::shared_ptr<exporter::Hardware>> FindGpus() override;
+  exporter::ClientScan ScanClients(exporter::Time now, const MayRead& may_read) override;
+
+  uint64_t faults() const { return faults_; }
+
+ private:
+  enum class Fault { kNone, kReportLoss, kBufferLoss, kSilence, kReadError, kHeld, kUnplugged };
+  class Gpu;
+  class Device;
+  class Stream;
+
+  Fault CurrentFault();
+
+  const exporter::Scheduler& scheduler_;
+  std::minstd_rand random_{1};
+  Fault fault_ = Fault::kNone;
+  exporter::Time next_change_;
+  uint64_t faults_ = 0;
+  perfcore::Workload workload_ = MakeWorkload();
+  std::shared_ptr<exporter::Hardware> gpu_;
+
+  test::Scratch procfs_;
+  exporter::ClientScanner scanner_{procfs_.path(), procfs_.path("logs")};
+  exporter::Time next_report_;
+  int pid_ = 0;
+};
+
+}  // namespace bench

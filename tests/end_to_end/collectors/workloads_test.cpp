@@ -1,0 +1,221 @@
+// Who used the GPU, as the shipped binary tells it of the mock's pods and processes.
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "tests/support/http.h"
+#include "tests/support/program.h"
+#include "tests/support/prometheus.h"
+
+namespace test {
+namespace {
+
+using namespace std::chrono_literals;
+using mock::Driver;
+
+constexpr const char* kEngineTime = "intel_gpu_workload_engine_busy_seconds_total";
+
+struct Tenant {
+  mock::ClientId client;
+  Labels labels;
+};
+
+struct Kernel {
+  std::string name;
+  Driver driver;
+  std::chrono::milliseconds publish_every;
+};
+
+void PrintTo(const Kernel& kernel, std::ostream* out) { *out << kernel.name; }
+
+class Shares : public testing::TestWithParam<Kernel> {
+ protected:
+  Tenant StartPod(char digit, const std::string& name_space, const std::string& pod) {
+    const mock::Container container{name_space, pod, std::string(32, digit), "main",
+                                    std::string(64, digit)};
+    host_.AddContainerLogs(container);
+    return Start("0::/kubepods/pod" + container.pod_uid + "/" + container.id + "\n",
+                 {{"namespace", name_space}, {"pod", pod}, {"container", "main"}, {"comm", ""}});
+  }
+
+  Tenant Start(const std::string& cgroup, const Labels& labels) {
+    host_.AddProcess({.pid = ++pid_, .comm = "python", .cgroup = cgroup});
+    const mock::ClientOptions options{.device_bytes = 3 << 20,
+                                      .publish_every = GetParam().publish_every};
+    return {host_.OpenClient(pid_, gpu_, options), labels};
+  }
+
+  double Truth(const Tenant& tenant) const {
+    return std::chrono::duration<double>(
+               gpu_.engine_time(mock::EngineClass::kRender, tenant.client))
+        .count();
+  }
+
+  static double Share(const Scrape& scrape, const std::string& name, const Tenant& tenant) {
+    return scrape.Sum("intel_gpu_workload_oa_" + name + "_total", tenant.labels);
+  }
+
+  static double Attributed(const Scrape& scrape, const std::string& kind) {
+    return scrape.Sum("intel_gpu_oa_attributed_seconds_total", {{"attribution", kind}});
+  }
+
+  // Runs a load until `last` has had some seconds, and then waits until all of its time is
+  // reported.
+  void Run(const RunningExporter& exporter, const mock::Workload& load, const Tenant& last,
+           double seconds) {
+    gpu_.SetWorkload(load);
+    ASSERT_TRUE(Eventually([&] { return Truth(last) > seconds; }));
+    gpu_.SetWorkload({});
+    exporter.Await(
+        [&](const Scrape& now) { return now.Sum(kEngineTime, last.labels) > Truth(last) - 0.001; });
+    // Until a window has passed in which the GPU was idle.
+    const double none = Attributed(exporter.Metrics(), "none");
+    exporter.Await([&](const Scrape& now) { return Attributed(now, "none") > none + 1.5; });
+  }
+
+  // The first scrape in which nearly all busy time has been shared out.
+  static Scrape Settled(const RunningExporter& exporter) {
+    return exporter.Await([](const Scrape& now) {
+      return now.Sum("intel_gpu_workload_oa_busy_seconds_total") >
+             0.97 * now.Sum("intel_gpu_oa_busy_seconds_total");
+    });
+  }
+
+  mock::Host host_;
+  mock::Gpu& gpu_ = host_.Plug(mock::ArcA380(GetParam().driver), "0000:03:00.0");
+  int pid_ = 100;
+  const Tenant train_ = StartPod('a', "ml", "train-0");
+  const Tenant serve_ = StartPod('b', "web", "serve-0");
+};
+
+INSTANTIATE_TEST_SUITE_P(, Shares,
+                         testing::Values(Kernel{"SmoothI915", Driver::kI915, 0ms},
+                                         Kernel{"LumpyXe", Driver::kXe, 3s}),
+                         testing::PrintToStringParamName());
+
+TEST_P(Shares, PodsThatTakeTurnsGetTheirOwnCountersAndThenShareByEngineTime) {
+  const mock::Phase train{.duration = 30ms,
+                          .context = 0x80,
+                          .eu_active = 0.9,
+                          .eu_stall = 0.05,
+                          .read_bytes_per_second = 4e9,
+                          .client = train_.client};
+  const mock::Phase serve{.duration = 10ms,
+                          .context = 0x100,
+                          .eu_active = 0.2,
+                          .eu_stall = 0.6,
+                          .read_bytes_per_second = 1e9,
+                          .client = serve_.client};
+  const RunningExporter exporter(host_);
+  exporter.Await([](const Scrape& now) { return Attributed(now, "none") > 0; });
+  Run(exporter, {train}, train_, 3);
+  Run(exporter, {serve}, serve_, 3);
+
+  const Scrape turns = Settled(exporter);
+  for (const auto& [tenant, phase] : {std::pair(train_, train), {serve_, serve}}) {
+    const double busy = Share(turns, "busy_seconds", tenant);
+    EXPECT_NEAR(busy / Truth(tenant), 1, 0.07);
+    EXPECT_NEAR(Share(turns, "eu_active_seconds", tenant) / busy, phase.eu_active, 0.01);
+    EXPECT_NEAR(Share(turns, "eu_stall_seconds", tenant) / busy, phase.eu_stall, 0.01);
+    EXPECT_NEAR(Share(turns, "memory_read_bytes", tenant) / busy, phase.read_bytes_per_second, 4e7);
+    std::cout << "MEASURE turns " << busy << " of " << Truth(tenant) << " eu "
+              << Share(turns, "eu_active_seconds", tenant) / busy << "\n";
+  }
+  EXPECT_GT(Attributed(turns, "sole"), 5.5);
+  EXPECT_EQ(Attributed(turns, "shared"), 0);
+
+  Run(exporter, {train, serve}, serve_, Truth(serve_) + 1);
+  const Scrape both = Settled(exporter);
+  for (const Tenant& tenant : {train_, serve_}) {
+    EXPECT_NEAR(Share(both, "busy_seconds", tenant) / Truth(tenant), 1, 0.07);
+    std::cout << "MEASURE both " << Share(both, "busy_seconds", tenant) << " of " << Truth(tenant)
+              << " shared " << Attributed(both, "shared") << "\n";
+  }
+  EXPECT_GT(Attributed(both, "shared"), 3);
+  EXPECT_EQ(both.FallenSince(turns), Words());
+}
+
+TEST_P(Shares, TwoPodsAndAHostProcessEachGetTheirOwnTime) {
+  const Tenant host = Start("0::/user.slice\n", {{"comm", "python"}, {"namespace", ""}});
+  const RunningExporter exporter(host_);
+  exporter.Await([](const Scrape& now) { return Attributed(now, "none") > 0; });
+  Run(exporter,
+      {{.duration = 30ms, .context = 0x80, .client = train_.client},
+       {.duration = 10ms, .context = 0x100, .client = serve_.client},
+       {.duration = 20ms, .context = 0x180, .client = host.client},
+       {.duration = 40ms}},
+      serve_, 0.4);
+
+  const Scrape scrape = Settled(exporter);
+  for (const Tenant& tenant : {train_, serve_, host}) {
+    EXPECT_NEAR(scrape.Sum(kEngineTime, tenant.labels), Truth(tenant), 0.001);
+    EXPECT_NEAR(Share(scrape, "busy_seconds", tenant) / Truth(tenant), 1, 0.07);
+    EXPECT_EQ(scrape.Sum("intel_gpu_workload_memory_resident_bytes", tenant.labels), 3 << 20);
+    std::cout << "MEASURE three " << Share(scrape, "busy_seconds", tenant) << " of "
+              << Truth(tenant) << "\n";
+  }
+  const auto charged = [](const Scrape& now, const std::string& name) {
+    return now.Sum("intel_gpu_namespace_busy_seconds_total", {{"namespace", name}});
+  };
+  exporter.Await([&](const Scrape& now) {
+    return std::abs(charged(now, "ml") / Truth(train_) - 1) < 0.01 &&
+           std::abs(charged(now, "web") / Truth(serve_) - 1) < 0.01;
+  });
+  for (const Series& series : scrape.series()) {
+    EXPECT_EQ(series.labels.contains("pod"), series.name.starts_with("intel_gpu_workload_"))
+        << series.name;
+  }
+  EXPECT_EQ(Lint(scrape.text()), "");
+}
+
+TEST(Workloads, AreCappedAndExpireAsTheFlagsSay) {
+  mock::Host host;
+  mock::Gpu& gpu = host.Plug(mock::TigerLake(Driver::kI915), "0000:00:02.0");
+  const RunningExporter exporter(host, {"--workloads.max", "2", "--workloads.keep", "1s"});
+  for (int pid = 100; pid < 105; ++pid) {
+    host.AddProcess({.pid = pid, .comm = "job" + std::to_string(pid)});
+    host.OpenClient(pid, gpu);
+  }
+  const Scrape scrape =
+      exporter.Await([](const Scrape& now) { return now.Sum("intel_gpu_workload_clients") == 5; });
+  EXPECT_EQ(scrape.Select("intel_gpu_workload_clients").size(), 3);
+  EXPECT_EQ(scrape.Find("intel_gpu_workload_clients", {{"comm", "(other)"}}), 3);
+
+  for (int pid = 100; pid < 105; ++pid) host.EndProcess(pid);
+  const Scrape later = exporter.Await([](const Scrape& now) {
+    return now.text().find("intel_gpu_workload_") == std::string::npos;
+  });
+  EXPECT_EQ(later.Select("intel_gpu_engines").size(), 4);
+}
+
+TEST(Workloads, AnyProcessNameReachesPrometheusAndIsPlainTextOnTheStatusPage) {
+  mock::Host host;
+  mock::Gpu& gpu = host.Plug(mock::TigerLake(Driver::kI915), "0000:00:02.0");
+  int pid = 100;
+  // The kernel cuts a name after 15 bytes, also within a character.
+  for (const char* comm : {"say \"hi\" \\", "two\nlines", "caf\xc3", "caf\xe2", "<b>bold</b>"}) {
+    host.AddProcess({.pid = ++pid, .comm = comm});
+    host.OpenClient(pid, gpu);
+  }
+  const RunningExporter exporter(host);
+  const Prometheus prometheus(exporter.port());
+  std::map<std::string, double> clients;
+  ASSERT_TRUE(Eventually([&] {
+    for (const Series& series : prometheus.Query("intel_gpu_workload_clients")) {
+      clients[series.labels.at("comm")] = series.value;
+    }
+    return !clients.empty();
+  }));
+  EXPECT_EQ(clients,
+            (std::map<std::string, double>{
+                {"say \"hi\" \\", 1}, {"two\nlines", 1}, {"caf\uFFFD", 2}, {"<b>bold</b>", 1}}));
+
+  const std::string page = HttpGet(exporter.port(), "/").body;
+  for (const std::string cell :
+       {"say &#34;hi&#34; \\", "two lines", "caf\uFFFD", "&#60;b&#62;bold&#60;/b&#62;"}) {
+    EXPECT_NE(page.find("<td>" + cell + "</td>"), std::string::npos) << cell;
+  }
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,218 @@
+// From clients' readings to totals by workload and by namespace, over minutes and hours.
+#include "exporter/collectors/workloads/workloads.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+namespace exporter {
+namespace {
+
+using namespace std::chrono_literals;
+
+class Workloads : public testing::Test {
+ protected:
+  Client& Open(uint64_t id, const WorkloadId& workload) {
+    return clients_[id] = {{.client_id = id, .engines = {{"render", 0}}},
+                           std::make_shared<const WorkloadId>(workload)};
+  }
+
+  void Work(uint64_t id, double seconds) {
+    *clients_.at(id).info.engines[0].busy += std::llround(seconds * 1e9);
+  }
+
+  void Tick(int seconds = 1) {
+    std::vector<const Client*> clients;
+    clients.reserve(clients_.size());
+    for (const auto& [id, client] : clients_) clients.push_back(&client);
+    for (int i = 0; i < seconds; ++i) {
+      now_ += 1s;
+      collector_.Update(now_, ledger_.Update(now_, clients, 19.2e6), {});
+    }
+  }
+
+  WorkloadUsage Usage(const WorkloadId& wanted) const {
+    for (const auto& [id, usage] : collector_.Snapshot().workloads) {
+      if (id == wanted) return usage;
+    }
+    throw std::runtime_error("no such workload");
+  }
+
+  double Busy(const WorkloadId& id) const { return Usage(id).busy_seconds.at("render"); }
+  size_t Count() const { return collector_.Snapshot().workloads.size(); }
+  double Charged(const std::string& name) const {
+    return collector_.Snapshot().namespace_seconds.at(name);
+  }
+
+  const WorkloadId train_{"ml", "train", "main"};
+  const WorkloadId encode_{"media", "encode", "main"};
+  const WorkloadId pool_{.comm = "(other)"};
+  std::map<uint64_t, Client> clients_;
+  WorkloadsCollector collector_{{.most = 3, .keep = 5min}};
+
+ private:
+  Time now_;
+  ClientLedger ledger_;
+};
+
+TEST_F(Workloads, BusyTimeThatStepsBackStandsStillUntilItIsOvertaken) {
+  Client& client = Open(1, train_);
+  for (const auto& [read_ms, shown] : {std::pair(1000, 1.0), {990, 1.0}, {1020, 1.02}}) {
+    client.info.engines[0].busy = read_ms * 1'000'000;
+    Tick();
+    EXPECT_DOUBLE_EQ(Busy(train_), shown);
+  }
+}
+
+TEST_F(Workloads, CyclesAreCountedInTheCommandStreamersClock) {
+  Open(1, train_).info.engines[0] = {"render", 28'800'000, true};
+  Tick();
+  EXPECT_DOUBLE_EQ(Busy(train_), 1.5);
+}
+
+TEST_F(Workloads, AClientThatExitsTakesItsMemoryAlongAndLeavesItsTime) {
+  Open(1, train_).info.resident_bytes = {{"device", 100}};
+  Open(2, train_).info.resident_bytes = {{"device", 20}};
+  Work(1, 0.5);
+  Work(2, 0.25);
+  Tick();
+  EXPECT_EQ(Usage(train_).clients, 2);
+  EXPECT_EQ(Usage(train_).resident_bytes.at("device"), 120);
+  clients_.erase(1);
+  Tick();
+  EXPECT_EQ(Usage(train_).clients, 1);
+  EXPECT_EQ(Usage(train_).resident_bytes.at("device"), 20);
+  EXPECT_DOUBLE_EQ(Busy(train_), 0.75);
+}
+
+TEST_F(Workloads, AClientThatIsOutOfSightForAMinuteIsNotCountedAgain) {
+  Open(1, train_);
+  Work(1, 10);
+  Tick();
+  auto hidden = clients_.extract(1);
+  Tick(60);
+  clients_.insert(std::move(hidden));
+  Work(1, 1);
+  Tick();
+  EXPECT_DOUBLE_EQ(Busy(train_), 11);
+}
+
+TEST_F(Workloads, TimeFromBeforeTheExporterStartsATotalButIsNotCharged) {
+  Open(1, train_).predates_us = true;
+  Work(1, 5000);
+  Tick(100);
+  EXPECT_DOUBLE_EQ(Busy(train_), 5000);
+  EXPECT_EQ(Charged("ml"), 0);
+}
+
+TEST_F(Workloads, SeriesExpireAfterTheWorkloadWhileItsNamespaceLivesOn) {
+  Open(1, train_);
+  Tick();
+  Work(1, 0.5);
+  Tick();
+  clients_.clear();
+  Tick(300);
+  EXPECT_EQ(Usage(train_).clients, 0);
+  Tick();
+  EXPECT_EQ(Count(), 0);
+  Tick(3600);
+  EXPECT_DOUBLE_EQ(Charged("ml"), 0.5);
+}
+
+TEST_F(Workloads, PastTheCapTheRestArePooled) {
+  for (int id = 1; id <= 5; ++id) {
+    Open(id, {.slurm_job = std::to_string(id)});
+    Work(id, id);
+  }
+  Tick();
+  EXPECT_EQ(Count(), 4);
+  EXPECT_DOUBLE_EQ(Busy({.slurm_job = "3"}), 3);
+  EXPECT_DOUBLE_EQ(Busy(pool_), 9);
+  EXPECT_EQ(Usage(pool_).clients, 2);
+}
+
+TEST_F(Workloads, AThousandShortLivedPodsStayBoundedAndAreAllCharged) {
+  Tick();
+  for (int id = 1; id <= 1000; ++id) {
+    Open(id, {"ci", "job-" + std::to_string(id), "main"});
+    Work(id, 0.25);
+    Tick();
+    clients_.clear();
+    ASSERT_LE(Count(), 4);
+  }
+  Tick(301);
+  EXPECT_EQ(Count(), 0);
+  EXPECT_NEAR(Charged("ci"), 250, 1e-6);
+}
+
+TEST_F(Workloads, NamespacesAreBoundedToo) {
+  Tick();
+  for (int id = 1; id <= 300; ++id) {
+    Open(id, {"team-" + std::to_string(id), "job", "main"});
+    Work(id, 0.5);
+    Tick();
+    clients_.clear();
+  }
+  EXPECT_EQ(collector_.Snapshot().namespace_seconds.size(), 257);
+  EXPECT_NEAR(Charged("(other)"), 44 * 0.5, 1e-6);
+}
+
+TEST_F(Workloads, NamespacesOnEnginesOfTheirOwnShareTheClockAndOweNothingAfterwards) {
+  Open(1, train_);
+  Open(2, encode_);
+  Tick(3600);
+  for (int second = 1; second <= 600; ++second) {
+    Work(1, 1);
+    Work(2, 0.5);
+    Tick();
+    ASSERT_LE(Charged("ml") + Charged("media"), second + 1e-6);
+  }
+  Tick(600);
+  EXPECT_NEAR(Charged("ml"), 400, 1);
+  EXPECT_NEAR(Charged("media"), 200, 1);
+}
+
+TEST_F(Workloads, LumpsAreChargedInFullButNoFasterThanTheClock) {
+  Open(1, train_);
+  Open(2, encode_);
+  Tick();
+  double charged = 0;
+  for (int second = 1; second <= 640; ++second) {
+    if (second <= 600 && second % 20 == 0) Work(1, 12);
+    if (second <= 600) Work(2, 0.3);
+    Tick();
+    const double before = std::exchange(charged, Charged("ml") + Charged("media"));
+    ASSERT_LE(charged - before, 1 + 1e-9);
+  }
+  EXPECT_NEAR(Charged("ml"), 360, 1e-6);
+  EXPECT_NEAR(Charged("media"), 180, 1e-6);
+}
+
+TEST_F(Workloads, WorkOutsideKubernetesTakesItsPartOfTheClockButHasNoNamespace) {
+  Open(1, train_);
+  Open(2, {.comm = "ffmpeg"});
+  Tick();
+  for (int second = 0; second < 100; ++second) {
+    Work(1, 1);
+    Work(2, 1);
+    Tick();
+  }
+  EXPECT_NEAR(Charged("ml"), 50, 1e-6);
+  EXPECT_EQ(collector_.Snapshot().namespace_seconds.size(), 1);
+}
+
+TEST_F(Workloads, OnlyRenderAndComputeTimeEarnOaCounters) {
+  Open(1, train_).info.engines[0] = {"compute", 500'000'000};
+  Open(2, encode_).info.engines[0] = {"video", 900'000'000};
+  OaWindow window;
+  window.by_set["Core"][kSampledSeconds] = 1;
+  window.by_set["Core"][kBusy] = 0.5;
+  const std::vector<const Client*> clients = {&clients_[1], &clients_[2]};
+  collector_.Update({}, ClientLedger().Update({}, clients, 1), window);
+  EXPECT_EQ(Usage(train_).oa.at("Core")[kBusy], 0.5);
+  EXPECT_FALSE(Usage(train_).oa.at("Core")[kEuActive]);
+  EXPECT_TRUE(Usage(encode_).oa.empty());
+}
+
+}  // namespace
+}  // namespace exporter

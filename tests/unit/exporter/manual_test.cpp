@@ -1,0 +1,56 @@
+// The manual's tables of flags and metrics come from the code. UPDATE_DOCS=1 rewrites them.
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <fstream>
+
+#include "exporter/cli/flags.h"
+#include "exporter/metrics/names.h"
+#include "exporter/sampler/status.h"
+#include "tests/support/scratch.h"
+
+namespace exporter {
+namespace {
+
+std::string PathOf(const std::string& page) { return SOURCE_DIR "/docs/" + page; }
+
+void ExpectTable(const std::string& page, const std::string& table) {
+  const std::string opening = "<!-- generated -->\n";
+  std::string text = test::ReadFile(PathOf(page));
+  const size_t start = text.find(opening) + opening.size();
+  const size_t size = text.find("<!-- end -->") - start;
+  if (std::getenv("UPDATE_DOCS") != nullptr) {
+    std::ofstream(PathOf(page)) << text.replace(start, size, table);
+  } else {
+    EXPECT_EQ(text.substr(start, size), table) << "run UPDATE_DOCS=1 ./dev test -R Manual";
+  }
+}
+
+TEST(Manual, ListsEveryFlag) {
+  std::string table = "| Flag | Default | Meaning |\n|---|---|---|\n";
+  for (const Flag& flag : SharedFlags()) {
+    std::string value = flag.value_name.empty() ? "" : " ";
+    for (const char c : flag.value_name) value += c == '|' ? "\\|" : std::string(1, c);
+    table += fmt::format("| `--{}{}{}` | {} | {} |\n", flag.name, value,
+                         flag.repeatable ? ",..." : "", flag.default_value, flag.help);
+  }
+  ExpectTable("command-line.md", table);
+}
+
+TEST(Manual, ListsEveryFixedMetric) {
+  std::string table = "| Metric | Labels | Meaning |\n|---|---|---|\n";
+  for (const Metric& metric : AllMetrics())
+    table += fmt::format("| `{}` | {} | {} |\n", metric.name, metric.labels, metric.help);
+  ExpectTable("metrics.md", table);
+}
+
+TEST(Manual, HasARowForEveryState) {
+  const std::string page = test::ReadFile(PathOf("troubleshooting.md"));
+  for (const std::string_view state : kStateNames) {
+    EXPECT_NE(page.find(fmt::format("\n| `{}` |", state)), std::string::npos) << state;
+  }
+}
+
+}  // namespace
+}  // namespace exporter
