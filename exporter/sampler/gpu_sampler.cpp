@@ -12,6 +12,9 @@ using namespace std::chrono_literals;
 // While no stream is open: how soon a pause that expires, or a GPU that wakes, is noticed.
 constexpr Duration kIdleStep = 500ms;
 
+// We see an unbind first. Until the fleet does, the missing node would look like a refusal.
+constexpr Duration kFleetNoticesWithin = 5s;
+
 Status Gone() {
   return {State::kFailed, "the GPU has been unbound or unplugged",
           "sampling resumes if it comes back"};
@@ -51,10 +54,10 @@ Time GpuSampler::Work(Time now, const Orders& orders) {
   if (orders.hardware != hardware_ || (device_ && !device_->IsBound())) {
     Disconnect(Gone());
     backoff_.Reset();
-    if (orders.hardware == hardware_) backoff_.Fail(now);
+    unbound_at_ = orders.hardware == hardware_ ? now : kLongAgo;
     hardware_ = orders.hardware;
   }
-  if (!hardware_) return Time::max();
+  if (!hardware_ || now - unbound_at_ < kFleetNoticesWithin) return Time::max();
 
   if (orders.paused || orders.released) {
     const Status status = orders.paused ? Status{State::kPaused, "paused on request"}

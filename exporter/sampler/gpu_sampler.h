@@ -51,6 +51,7 @@ class GpuSampler {
   std::optional<Plan> plan_;
   bool adopted_ = false;
   Backoff backoff_;
+  Time unbound_at_ = kLongAgo;
   std::list<UnitSampler> units_;  // after the device, whose streams they hold
   Published<OaSnapshot> snapshot_;
 };

@@ -93,8 +93,8 @@ std::string DescribeWorkloads(const WorkloadsSnapshot& snapshot) {
   auto workloads = snapshot.workloads;
   std::erase_if(workloads, [](const auto& entry) { return entry.second.clients == 0; });
   if (workloads.empty()) return "";
-  std::ranges::stable_sort(workloads, std::greater(),
-                           [](const auto& entry) { return entry.second.recent_load; });
+  std::ranges::sort(workloads, std::greater(),
+                    [](const auto& entry) { return entry.second.recent_load; });
   workloads.resize(std::min<size_t>(workloads.size(), 5));
 
   std::string html = "<table><tr><th>Top workloads</th><th>Engines busy</th><th>Memory</th></tr>";

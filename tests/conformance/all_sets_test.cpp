@@ -32,6 +32,19 @@ std::shared_ptr<const exporter::SetSnapshot> Count(const perfcore::MetricSetPtr&
   return totals.Snapshot();
 }
 
+// Skylake GT2's MemoryWrites has registers only for early steppings.
+std::vector<perfcore::MetricSetPtr> SetsOfAnyStepping(const std::string& xml,
+                                                      const std::filesystem::path& path) {
+  auto device = DeviceNamed(path.stem().string().substr(3));
+  auto sets = ParseMetricSets(xml, path, device, 0);
+  device.revision = 2;
+  for (const auto& set : ParseMetricSets(xml, path, device, 0)) {
+    if (std::ranges::count(sets, set->symbol, &perfcore::MetricSet::symbol) == 0)
+      sets.push_back(set);
+  }
+  return sets;
+}
+
 // Each file becomes a GPU of one host, with all of its sets in rotation.
 TEST(IntelsDefinitions, EverySetLoadsEvaluatesAndPassesPromtool) {
   SKIP_WITHOUT_REFERENCE();
@@ -46,8 +59,7 @@ TEST(IntelsDefinitions, EverySetLoadsEvaluatesAndPassesPromtool) {
     SCOPED_TRACE(path);
     const std::string xml = ReadFile(path);
     exporter::UnitSnapshot unit;
-    for (const auto& set :
-         ParseMetricSets(xml, path, DeviceNamed(path.stem().string().substr(3)), 0)) {
+    for (const auto& set : SetsOfAnyStepping(xml, path)) {
       const auto& snapshot = *unit.sets.emplace_back(Count(set));
       EXPECT_NEAR(snapshot.totals[0], 0.09, 0.01) << set->symbol;
       EXPECT_EQ(snapshot.totals.size() + snapshot.gauges.size(), snapshot.exported->columns.size());

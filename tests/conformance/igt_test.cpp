@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include <csignal>
+#include <map>
 #include <random>
 #include <sstream>
 
@@ -22,6 +23,9 @@ using namespace std::chrono_literals;
 struct Tally {
   int sets = 0;
   int counters = 0;
+  // Where a difference of two counters is below zero we give 0. The reader prints it as it is or,
+  // if the equation is unsigned, wrapped around 2^64.
+  std::map<std::string, std::string> negative;
 };
 
 // The reader prints a block for each stretch of one context, so the file must have only one.
@@ -46,6 +50,8 @@ bool Compare(const std::string& file, Tally& tally) {
     ++tally.counters;
     if (!ours.contains(symbol)) {
       ADD_FAILURE() << "we lack " << symbol;
+    } else if (ours[symbol] == 0 && (std::stod(value) < 0 || std::stod(value) > 1e11)) {
+      tally.negative[symbol] = value;
     } else if (ours[symbol].is_number_integer()) {
       EXPECT_EQ(ours[symbol].dump(), value) << symbol;
     } else {
@@ -60,7 +66,8 @@ bool Compare(const std::string& file, Tally& tally) {
 }
 
 // Every counter wraps once on the way. The reader subtracts the first report from the last.
-void Generate(const std::string& file, const perfcore::MetricSet& set) {
+// With `mirrored` rates every difference of two counters changes its sign.
+void Generate(const std::string& file, const perfcore::MetricSet& set, bool mirrored) {
   const Format format =
       set.device->platform->version == perfcore::kHaswell ? Format::kA45 : Format::kA32u40;
   const auto fields = FieldsOf(format);
@@ -69,7 +76,8 @@ void Generate(const std::string& file, const perfcore::MetricSet& set) {
     RawReport report(format, 2000 + i * 65536, kTimer | kValid | 1U << 25, 0x20);
     std::mt19937 random(1);
     for (const Field& field : fields) {
-      const uint64_t rate = 1'000'000 + random() % 4'000'000;
+      const uint64_t part = random() % 4'000'000;
+      const uint64_t rate = mirrored ? 5'000'000 - part : 1'000'000 + part;
       report.Set(field, (i - 3) * rate * (field.bits == 40 ? 50 : 1));
     }
     writer.Add({.reports = {reinterpret_cast<const std::byte*>(report.bytes().data()), 1, 256}});
@@ -105,8 +113,7 @@ TEST_F(Igt, AgreesOnWhatItsRecorderRecordsFromTheMock) {
                         .occupancy = 0.6,
                         .read_bytes_per_second = 2e9,
                         .write_bytes_per_second = 1e9}});
-      mock::Process recorder({"i915-perf-recorder", "-m", set, "-p", "0.004", "-o", file_},
-                             host.Environment());
+      mock::Process recorder(IgtRecorder(set, "0.004", file_), host.Environment());
       ASSERT_TRUE(Eventually([&] { return gpu.totals().reports_delivered > 50; }))
           << recorder.Stderr();
       recorder.Signal(SIGINT);
@@ -115,21 +122,34 @@ TEST_F(Igt, AgreesOnWhatItsRecorderRecordsFromTheMock) {
     }
   }
   EXPECT_GT(tally_.counters, 100);
+  EXPECT_TRUE(tally_.negative.empty());
 }
 
 TEST_F(Igt, AgreesOnEverySetThatItKnows) {
   int unknown = 0;
+  int negative = 0;
   for (const auto& entry : std::filesystem::directory_iterator(Reference("metric-sets/i915"))) {
     const auto device = DeviceNamed(entry.path().stem().string().substr(3));
     if (device.platform->version > perfcore::kGen12) continue;
     for (const auto& set : ParseMetricSets(ReadFile(entry.path()), entry.path(), device, 0)) {
       SCOPED_TRACE(set->origin + " " + set->symbol);
-      Generate(file_, *set);
+      Generate(file_, *set, false);
       if (!Compare(file_, tally_)) ++unknown;
+      if (tally_.negative.empty()) continue;
+      Tally mirror;
+      Generate(file_, *set, true);
+      Compare(file_, mirror);
+      for (const auto& [symbol, value] : std::exchange(tally_.negative, {})) {
+        std::cout << entry.path().stem().string() << " " << set->symbol << " " << symbol
+                  << ": a negative difference is 0 for us and " << value << " for the reader\n";
+        EXPECT_FALSE(mirror.negative.contains(symbol)) << "it must agree when it is positive";
+        ++negative;
+      }
     }
   }
   EXPECT_GT(tally_.sets, 300);
-  std::cout << tally_.sets << " sets and " << tally_.counters << " counters compared; " << unknown
+  std::cout << tally_.sets << " sets and " << tally_.counters << " counters compared, of which "
+            << negative << " only with mirrored rates; " << unknown
             << " sets unknown to the reader\n";
 }
 

@@ -81,8 +81,7 @@ void ExpectIgtSeesTheWorkload(Spec spec, const std::string& set) {
   Gpu& gpu = host.Plug(spec, kIntegrated);
   gpu.SetWorkload({kSteady});
   const std::string file = host.pod_logs() / "recording";
-  Process recorder({"i915-perf-recorder", "-m", set, "-p", "0.002", "-o", file},
-                   host.Environment());
+  Process recorder(IgtRecorder(set, "0.002", file), host.Environment());
   ASSERT_TRUE(
       Eventually([&] { return gpu.totals().reports_delivered > 500 || recorder.Wait(0ms); }));
   recorder.Signal(SIGINT);

@@ -39,4 +39,12 @@ class Process {
   std::optional<int> status_;
 };
 
+// The command line of IGT's recorder. It makes a pipe at one fixed path, so two must take turns.
+inline std::vector<std::string> IgtRecorder(const std::string& set,
+                                            const std::string& period_seconds,
+                                            const std::string& file) {
+  const std::string program = "/usr/bin/i915-perf-recorder";
+  return {"flock", "--no-fork", program, program, "-m", set, "-p", period_seconds, "-o", file};
+}
+
 }  // namespace mock

@@ -28,7 +28,7 @@ double Attribution::Window::Unclaimed() const {
 }
 
 void Attribution::Window::Claim(Claimant claimant, double amount) {
-  if (amount <= 0) return;
+  if (amount < 1e-9) return;  // what rounding leaves over must not make a window shared
   claims[claimant] += amount;
   claimed += amount;
 }
@@ -48,15 +48,18 @@ void Attribution::Update(Time now, OaWindow counters, const std::map<Claimant, d
   std::erase_if(habits_, [&](const auto& habit) { return !claims.contains(habit.first); });
   std::vector<std::pair<Claimant, double>> order(claims.begin(), claims.end());
   for (const auto& [claimant, amount] : order) habits_.try_emplace(claimant);
-  std::ranges::stable_sort(order, std::greater(),
-                           [&](const auto& claim) { return habits_[claim.first].last_report; });
+  std::ranges::sort(order, std::greater(),
+                    [&](const auto& claim) { return habits_[claim.first].last_report; });
 
   Time awaited_since = now;
   for (const auto& [claimant, amount] : order) {
     Habit& habit = habits_[claimant];
+    // After a silence, more than the newest window explains is a lump, and less is new work.
+    const bool was_silent = habit.last_report != kLongAgo && habit.last_report < previous;
+    if (was_silent && amount > windows_.back().Unclaimed() + LagSeconds()) habit.last_lump = now;
     Place(claimant, amount, habit);
     if (amount > 0) {
-      if (habit.last_report != kLongAgo && habit.last_report < previous) habit.last_lump = now;
+      habit.load = amount / std::max(1.0, Seconds(now - habit.last_report).count());
       habit.last_report = now;
     }
     if (now - habit.last_lump < kLumpyFor)
@@ -72,27 +75,45 @@ void Attribution::Update(Time now, OaWindow counters, const std::map<Claimant, d
   });
 }
 
+double Attribution::LagSeconds() const {
+  return kLagSeconds + std::max(0.0, Seconds(last_lag_).count());
+}
+
+// What those who have not yet reported for this window will claim, if they go on as before.
+double Attribution::ExpectedOfOthers(const Window& window, Claimant claimant) const {
+  double load = 0;
+  for (const auto& [other, habit] : habits_) {
+    if (other != claimant && habit.last_report < window.end) load += habit.load;
+  }
+  return load * window.seconds;
+}
+
 // Engine time goes to the windows since the workload's last report: first to their unclaimed busy
 // time, evenly. More than that ran beside another's work, and goes to the newest windows.
 void Attribution::Place(Claimant claimant, double seconds, Habit& habit) {
-  const double carried = std::exchange(habit.carried, 0);
-  if (seconds + carried <= 0) return;
+  double rest = seconds + std::exchange(habit.carried, 0);
+  if (rest <= 0) return;
   auto eligible =
       windows_ | std::views::reverse |
       std::views::take_while([&](const Window& window) { return window.end > habit.last_report; });
-  double room = 0;
-  for (const Window& window : eligible) room += window.Unclaimed();
-  const double fitting = std::min(seconds + carried, room);
-  if (room > 0) {
-    for (Window& window : eligible) window.Claim(claimant, fitting * window.Unclaimed() / room);
-  }
+  const auto fill = [&](auto room_in) {
+    double room = 0;
+    for (const Window& window : eligible) room += room_in(window);
+    if (room <= 0) return;
+    const double fitting = std::min(rest, room);
+    for (Window& window : eligible) window.Claim(claimant, fitting * room_in(window) / room);
+    rest -= fitting;
+  };
+  fill([&](const Window& window) {
+    return std::max(0.0, window.Unclaimed() - ExpectedOfOthers(window, claimant));
+  });
+  fill(std::mem_fn(&Window::Unclaimed));
   if (seconds <= 0) return;
 
-  double rest = seconds + carried - fitting;
   // Where it has filled the newest window itself, the rest may be in reports still to come.
   const Window& newest = windows_.back();
   if (newest.claims.size() == newest.claims.count(claimant)) {
-    habit.carried = std::min(rest, kLagSeconds + std::max(0.0, Seconds(last_lag_).count()));
+    habit.carried = std::min(rest, LagSeconds());
     rest -= habit.carried;
   }
   double busy = 0;

@@ -50,9 +50,12 @@ class Attribution {
   struct Habit {
     Time last_report = kLongAgo;
     Time last_lump = kLongAgo;
+    double load = 0;  // engine seconds a second, by its last report
     double carried = 0;
   };
 
+  double LagSeconds() const;
+  double ExpectedOfOthers(const Window& window, Claimant claimant) const;
   void Place(Claimant claimant, double seconds, Habit& habit);
   void Settle(const Window& window, const Pay& pay);
 

@@ -44,7 +44,7 @@ ClientScan ClientScanner::Scan(Time now, const Machine::MayRead& may_read) {
   ClientScan scan{.problem = Problem()};
   std::set<std::pair<std::string, uint64_t>> seen;
   for (auto& [pid, user] : users_) {
-    std::erase_if(user.descriptors, [&, pid = pid, &user = user](Descriptor& descriptor) {
+    std::erase_if(user.descriptors, [&](Descriptor& descriptor) {
       const auto key = [&] { return std::pair(descriptor.address, descriptor.last->client_id); };
       if (!descriptor.doubtful && seen.contains(key())) return false;
       if (!Refresh(pid, descriptor, may_read)) return true;

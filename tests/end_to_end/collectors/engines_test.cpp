@@ -138,8 +138,10 @@ TEST_F(Collectors, TheRestAreExportedWhenTheNodeCannotBeOpened) {
 }
 
 TEST_F(Collectors, OnlyWorkloadsFailWithoutProcfs) {
-  const Scratch empty;
-  const RunningExporter exporter({"--path.procfs", empty.path("proc")}, host_.Environment());
+  const Scratch scratch({{"proc/stat", ""}});
+  const RunningExporter exporter({"--path.procfs", scratch.path("proc")}, host_.Environment());
+  std::filesystem::remove_all(scratch.path("proc"));
+  exporter.Await([](const Scrape& now) { return Success(now, "workloads") == 0; });
   const Scrape scrape = AwaitAllBut(exporter, "workloads");
   EXPECT_EQ(Success(scrape, "workloads"), 0);
   EXPECT_EQ(scrape.Sum("intel_oa_exporter_collector_success"), 3);

@@ -118,8 +118,6 @@ TEST_P(Shares, PodsThatTakeTurnsGetTheirOwnCountersAndThenShareByEngineTime) {
     EXPECT_NEAR(Share(turns, "eu_active_seconds", tenant) / busy, phase.eu_active, 0.01);
     EXPECT_NEAR(Share(turns, "eu_stall_seconds", tenant) / busy, phase.eu_stall, 0.01);
     EXPECT_NEAR(Share(turns, "memory_read_bytes", tenant) / busy, phase.read_bytes_per_second, 4e7);
-    std::cout << "MEASURE turns " << busy << " of " << Truth(tenant) << " eu "
-              << Share(turns, "eu_active_seconds", tenant) / busy << "\n";
   }
   EXPECT_GT(Attributed(turns, "sole"), 5.5);
   EXPECT_EQ(Attributed(turns, "shared"), 0);
@@ -128,8 +126,6 @@ TEST_P(Shares, PodsThatTakeTurnsGetTheirOwnCountersAndThenShareByEngineTime) {
   const Scrape both = Settled(exporter);
   for (const Tenant& tenant : {train_, serve_}) {
     EXPECT_NEAR(Share(both, "busy_seconds", tenant) / Truth(tenant), 1, 0.07);
-    std::cout << "MEASURE both " << Share(both, "busy_seconds", tenant) << " of " << Truth(tenant)
-              << " shared " << Attributed(both, "shared") << "\n";
   }
   EXPECT_GT(Attributed(both, "shared"), 3);
   EXPECT_EQ(both.FallenSince(turns), Words());
@@ -151,8 +147,6 @@ TEST_P(Shares, TwoPodsAndAHostProcessEachGetTheirOwnTime) {
     EXPECT_NEAR(scrape.Sum(kEngineTime, tenant.labels), Truth(tenant), 0.001);
     EXPECT_NEAR(Share(scrape, "busy_seconds", tenant) / Truth(tenant), 1, 0.07);
     EXPECT_EQ(scrape.Sum("intel_gpu_workload_memory_resident_bytes", tenant.labels), 3 << 20);
-    std::cout << "MEASURE three " << Share(scrape, "busy_seconds", tenant) << " of "
-              << Truth(tenant) << "\n";
   }
   const auto charged = [](const Scrape& now, const std::string& name) {
     return now.Sum("intel_gpu_namespace_busy_seconds_total", {{"namespace", name}});

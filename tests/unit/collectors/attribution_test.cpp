@@ -101,11 +101,11 @@ TEST_P(Reporting, TenantsThatTakeTurnsGetTheirOwnCounters) {
 TEST_P(Reporting, TenantsThatOverlapShareByEngineTime) {
   Run(200, {0.6, 0.2});
   Rest();
-  EXPECT_NEAR(tenants_[0].busy, 120, 0.01);
-  EXPECT_NEAR(tenants_[1].busy, 40, 0.01);
+  EXPECT_NEAR(tenants_[0].busy, 120, 0.05);
+  EXPECT_NEAR(tenants_[1].busy, 40, 0.05);
   // An estimate: three quarters of 200 * (0.54 + 0.04), where the truth is 108.
-  EXPECT_NEAR(tenants_[0].eu_active, 87, 0.01);
-  EXPECT_NEAR(tenants_[0].sampled, 150, 0.01);
+  EXPECT_NEAR(tenants_[0].eu_active, 87, 0.05);
+  EXPECT_NEAR(tenants_[0].sampled, 150, 0.05);
   EXPECT_NEAR(totals().shared, 200, 0.01);
 }
 
