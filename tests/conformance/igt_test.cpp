@@ -113,7 +113,7 @@ TEST_F(Igt, AgreesOnWhatItsRecorderRecordsFromTheMock) {
                         .occupancy = 0.6,
                         .read_bytes_per_second = 2e9,
                         .write_bytes_per_second = 1e9}});
-      mock::Process recorder(IgtRecorder(set, "0.004", file_), host.Environment());
+      mock::Process recorder(mock::IgtRecorder(set, "0.004", file_), host.Environment());
       ASSERT_TRUE(Eventually([&] { return gpu.totals().reports_delivered > 50; }))
           << recorder.Stderr();
       recorder.Signal(SIGINT);

@@ -1,6 +1,8 @@
 #include "exporter/collectors/workloads/attribution.h"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 #include <ranges>
 
 namespace exporter {
@@ -96,18 +98,21 @@ void Attribution::Place(Claimant claimant, double seconds, Habit& habit) {
   auto eligible =
       windows_ | std::views::reverse |
       std::views::take_while([&](const Window& window) { return window.end > habit.last_report; });
-  const auto fill = [&](auto room_in) {
-    double room = 0;
-    for (const Window& window : eligible) room += room_in(window);
-    if (room <= 0) return;
-    const double fitting = std::min(rest, room);
-    for (Window& window : eligible) window.Claim(claimant, fitting * room_in(window) / room);
+  // The room that others are expected to need is taken last.
+  std::array<std::vector<double>, 2> rooms;
+  for (const Window& window : eligible) {
+    const double reserved = std::min(window.Unclaimed(), ExpectedOfOthers(window, claimant));
+    rooms[0].push_back(window.Unclaimed() - reserved);
+    rooms[1].push_back(reserved);
+  }
+  for (const std::vector<double>& room : rooms) {
+    const double all = std::reduce(room.begin(), room.end());
+    if (all <= 0) continue;
+    const double fitting = std::min(rest, all);
+    auto part = room.begin();
+    for (Window& window : eligible) window.Claim(claimant, fitting * *part++ / all);
     rest -= fitting;
-  };
-  fill([&](const Window& window) {
-    return std::max(0.0, window.Unclaimed() - ExpectedOfOthers(window, claimant));
-  });
-  fill(std::mem_fn(&Window::Unclaimed));
+  }
   if (seconds <= 0) return;
 
   // Where it has filled the newest window itself, the rest may be in reports still to come.
