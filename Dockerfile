@@ -19,10 +19,10 @@ RUN scripts/fetch-metric-sets build/metric-sets \
 
 FROM ${BASE_IMAGE}
 # The package names the shared libraries that it was linked with, so no list is kept here.
-RUN --mount=type=bind,from=build,source=/src/build,target=/build \
-    apt-get update -qq \
- && apt-get install -qq -y --no-install-recommends /build/intel-oa-exporter_*.deb \
- && rm -rf /var/lib/apt/lists/* /var/cache/apt/*
+COPY --from=build /src/build/intel-oa-exporter_*.deb /tmp/
+RUN apt-get update -qq \
+ && apt-get install -qq -y --no-install-recommends /tmp/intel-oa-exporter_*.deb \
+ && rm -rf /tmp/*.deb /var/lib/apt/lists/* /var/cache/apt/*
 COPY deploy/container/health-check /usr/local/bin/health-check
 
 ARG VERSION=0.1.0

@@ -76,10 +76,12 @@ groups:
           runbook: "Find the largest user on the Workloads dashboard; silence this for servers that reserve all memory."
 
       # Only pods, containers and Slurm jobs: a plain process may well be a display server.
+      # Engine time from fdinfo can stand still through a long job, which OA then shows.
       - alert: IntelGpuOpenButIdle
         expr: |-
           intel_gpu_workload_clients{comm=""} > 0
           and on (instance, gpu) sum by (instance, gpu) (rate(intel_gpu_engine_busy_seconds_total[5m])) < 0.01
+          unless on (instance, gpu) rate(intel_gpu_oa_busy_seconds_total[5m]) > 0.01
         for: 1h
         labels:
           severity: info

@@ -89,10 +89,10 @@ spec:
             failureThreshold: 6
           resources:
             limits:
-              memory: 128Mi
+              memory: 512Mi
             requests:
               cpu: 10m
-              memory: 48Mi
+              memory: 64Mi
           securityContext:
             privileged: true
             readOnlyRootFilesystem: true

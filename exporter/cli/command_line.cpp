@@ -6,6 +6,7 @@
 
 #include "exporter/cli/flags.h"
 #include "exporter/cli/values.h"
+#include "exporter/control/protocol.h"
 #include "exporter/version.h"
 #include "perfcore/io/text.h"
 
@@ -87,9 +88,8 @@ class Parser {
   Invocation Parse(std::vector<std::string> arguments) {
     // What follows -- is another program's, and none of CLI11's business.
     const auto dashes = std::ranges::find(arguments, "--");
-    const bool has_command =
-        dashes != arguments.end() && std::find(arguments.begin(), dashes, "pause") != dashes;
-    if (has_command) {
+    const bool pause = std::find(arguments.begin(), dashes, "pause") != dashes;
+    if (pause && dashes != arguments.end()) {
       options_.command.assign(dashes + 1, arguments.end());
       arguments.erase(dashes, arguments.end());
       if (options_.command.empty()) throw UsageError("pause: no command after --");
@@ -101,7 +101,9 @@ class Parser {
       app_.exit(request);
       return {};
     } catch (const CLI::ParseError& error) {
-      throw UsageError(std::string(error.what()) + "; see --help");
+      const bool stray_command = pause && error.get_name() == "ExtrasError";
+      throw UsageError(error.what() +
+                       std::string(stray_command ? "; a command goes after --" : "; see --help"));
     }
     Complete(options_);
     return {command_, std::move(options_)};
@@ -144,9 +146,10 @@ class Parser {
              [this](Value v) { options_.duration = ParseDuration(v, 1ms, 365 * 24h); });
   }
 
-  CLI::Option* AddMarker(CLI::App& app, const std::string& name, const std::string& help) {
+  CLI::Option* AddMarker(CLI::App& app, const std::string& name, const std::string& help,
+                         uint64_t most) {
     return AddValue(app, name, "N", help,
-                    [this](Value v) { options_.marker = ParseCount(v, UINT64_MAX); });
+                    [this, most](Value v) { options_.marker = ParseCount(v, most); });
   }
 
   void AddList() {
@@ -176,7 +179,7 @@ class Parser {
     AddValue(
         report, "--context", "ID", "A hardware context to show [all]",
         [this](Value v) { options_.contexts.push_back(ParseOwner(v)); }, true);
-    AddMarker(report, "--marker", "The user's marker in an MDAPI result");
+    AddMarker(report, "--marker", "The user's marker in an MDAPI result", UINT64_MAX);
 
     CLI::App& record = Add(app_, "record", Record, "Write a recording that IGT's readers open");
     AddValue(record, "-o,--output", "FILE", "The file to write", set_file)->required();
@@ -189,7 +192,8 @@ class Parser {
                           "Hand the OA units over: for a while, for '-- COMMAND', or until resume");
     AddDuration(pause, "--for", "Resume after this long");
     Add(app_, "resume", Resume, "End the pauses, except those of running commands");
-    AddMarker(Add(app_, "mark", Mark, "Set intel_gpu_oa_marker"), "marker", "A whole number")
+    AddMarker(Add(app_, "mark", Mark, "Set intel_gpu_oa_marker"), "marker", "A whole number",
+              control::kMaxMarker)
         ->required();
   }
 

@@ -18,10 +18,11 @@ double DeviceCollector::Counter::Follow(Time now, double reading, double most_pe
   // done so in the kernel, which takes a register that lost power for one that wrapped.
   const bool fell = reading < last_reading;
   double gain = fell ? reading : reading - last_reading;
-  if (gain > (fell ? most / 10 : most)) gain = 0;
+  if (gain > (fell || slept ? most / 10 : most)) gain = 0;
   total += gain;
   last_reading = reading;
   read_at = now;
+  slept = false;
   return gain;
 }
 
@@ -30,10 +31,13 @@ void DeviceCollector::Update(Time now, Hardware& hardware, perfcore::Device* dev
   // Time asleep is no excuse for a leap in energy: it is when the register loses power.
   const Duration elapsed = now - std::exchange(last_update_, now);
   if (power.state == Power::State::kSuspended) {
-    for (auto& [sensor, counter] : energy_) counter.read_at += elapsed;
+    for (auto& [sensor, counter] : energy_) {
+      counter.read_at += elapsed;
+      counter.slept = true;
+    }
   }
 
-  const bool full = may_wake && now >= next_full_reading_;
+  const bool full = may_wake && Due(now);
   // What was read of a GPU that has fallen asleep since is no longer true.
   const bool asleep = power.state == Power::State::kSuspended && now >= next_reading_;
   if (!full && !asleep) return;

@@ -15,6 +15,9 @@ class DeviceCollector {
  public:
   static constexpr Duration kInterval = std::chrono::seconds(5);
 
+  // Whether Update would now use a device.
+  bool Due(Time now) const { return now >= next_full_reading_; }
+
   // `device` may be null. Throws std::system_error if it fails.
   void Update(Time now, Hardware& hardware, perfcore::Device* device, Power power, bool may_wake);
 
@@ -29,6 +32,7 @@ class DeviceCollector {
     double total = 0;
     double last_reading = 0;
     Time read_at;
+    bool slept = false;  // since then
 
     // Returns what it gained. Faster than `most_per_second` it cannot have risen.
     double Follow(Time now, double reading, double most_per_second);

@@ -22,7 +22,7 @@ struct EngineTotals {
 class EnginesCollector {
  public:
   // Opens or closes the counters. On xe they keep the GPU awake, so they are only open while an
-  // OA stream does that anyway. `device` may be null.
+  // OA stream does that anyway. Without `device` they are closed.
   void Connect(Time now, Hardware& hardware, const perfcore::DeviceInfo* device, bool oa_is_open);
 
   // For a GPU that has gone.

@@ -87,9 +87,6 @@ int Pause(const Options& options) {
 int Resume(const Options& options) { return Ask(options, {.command = "resume"}); }
 
 int Mark(const Options& options) {
-  if (*options.marker > control::kMaxMarker) {
-    throw UsageError(fmt::format("a gauge cannot hold a marker above {}", control::kMaxMarker));
-  }
   return Ask(options, {.command = "mark", .marker = *options.marker});
 }
 

@@ -78,7 +78,9 @@ void Copy(const Hardware& gpu, perfcore::Device& device, const UnitPlan& unit,
              Clock::now() >= end;
       if (!device.IsBound())
         throw std::runtime_error("the GPU has been unbound; what was recorded is kept");
-      while (const auto record = stream->Next()) {
+      for (const uint64_t most = reports + kMaxReportsInRun; reports < most;) {
+        const auto record = stream->Next();
+        if (!record) break;
         writer.Add(*record);
         reports += record->reports.count;
         losses += record->kind == perfcore::Record::Kind::kReports ? 0 : 1;
@@ -87,7 +89,7 @@ void Copy(const Hardware& gpu, perfcore::Device& device, const UnitPlan& unit,
       if (progress.Due()) progress.Show("Recording " + summary() + " (Ctrl-C stops)");
     }
   }
-  writer.Commit(device.Correlate(*set.unit));
+  writer.Finish(device.Correlate(*set.unit));
   Complain("recorded " + summary());
 }
 
@@ -95,6 +97,7 @@ void Copy(const Hardware& gpu, perfcore::Device& device, const UnitPlan& unit,
 
 int Record(const Options& options) {
   if (!options.replay.empty()) throw UsageError("record does not take --replay");
+  if (options.file == "-") throw UsageError("record needs a file; for a pipe, use -o /dev/stdout");
   const ThreadScheduler scheduler;
   const auto machine = MakeMachine(options, scheduler);
   const auto gpu = OnlyGpu(*machine, options);

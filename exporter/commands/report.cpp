@@ -132,6 +132,13 @@ void PrintAsMetrics(const Options& options) {
 int Report(const Options& options) {
   if (options.marker && options.format != "mdapi")
     throw UsageError("--marker needs --format mdapi");
+  // These are no errors, since they may come from variables that are meant for the server.
+  const SamplerOptions& sampler = options.fleet.sampler;
+  if (!sampler.sets.empty())
+    Complain("warning: a recording names its own set, so --oa.metric-set is ignored");
+  if (!sampler.counters.empty() && options.format != "prometheus") {
+    Complain("warning: --oa.counters applies only to --format prometheus");
+  }
   if (options.format == "prometheus") {
     if (!options.fleet.collectors.oa) throw UsageError("a recording needs the oa collector");
     PrintAsMetrics(options);

@@ -16,7 +16,7 @@ constexpr Duration kAfterSamplers = 10ms;
 // How long the OA series of a GPU that has gone stay, with the state that says so.
 constexpr Duration kShowGoneFor = 5min;
 
-// A sampler steps at least twice a second, unless a call into the driver does not return.
+// Every task steps at least once a second, unless a call into the driver does not return.
 constexpr Duration kPatience = 10s;
 
 std::shared_ptr<const OaSnapshot> MarkedIfStuck(std::shared_ptr<const OaSnapshot> oa, Time now) {
@@ -26,6 +26,17 @@ std::shared_ptr<const OaSnapshot> MarkedIfStuck(std::shared_ptr<const OaSnapshot
     unit.status = {State::kStalled, "a call into the driver has not returned", "see dmesg"};
   }
   return std::make_shared<const OaSnapshot>(std::move(stuck));
+}
+
+// All GPUs share the collectors' thread, and xe's fdinfo can block without end on one that hangs.
+void MarkCollectorsStuck(FleetSnapshot& snapshot) {
+  snapshot.problem = "a read of sysfs or procfs has not returned; see dmesg";
+  for (auto& [collector, works] : snapshot.collector_success) works = false;
+  for (GpuSnapshot& gpu : snapshot.gpus) {
+    gpu.vitals = nullptr;
+    gpu.workloads = nullptr;
+    gpu.engine_time_is_known = false;
+  }
 }
 
 }  // namespace
@@ -151,7 +162,8 @@ void Fleet::Collect(Time now) {
   for (auto& [address, gpu] : gpus_) {
     if (!gpu->watch.hardware()) continue;
     present[address] = &gpu->watch;
-    gpu->watch.BeginTick(now, gpu->sampling ? gpu->sampling->sampler.snapshot() : nullptr);
+    gpu->watch.BeginTick(now, gpu->sampling ? gpu->sampling->sampler.snapshot() : nullptr,
+                         pauses_.Covers(address, now));
     wants_clients = wants_clients || gpu->watch.wants_clients();
   }
 
@@ -168,12 +180,12 @@ void Fleet::Collect(Time now) {
     for (const Client& client : scan.clients) {
       if (client.info.address == address) clients.push_back(&client);
     }
-    watch->EndTick(now, clients);
+    watch->EndTick(now, clients, scan.problem.empty());
   }
 }
 
 void Fleet::Publish() {
-  View view{{.ready = true}};
+  View view{{.time = scheduler_.Now(), .ready = true, .problem = clients_trouble_.problem()}};
   bool device_works = true;
   bool engines_work = true;
   for (const auto& [address, gpu] : gpus_) {
@@ -195,7 +207,8 @@ void Fleet::Publish() {
 FleetSnapshot Fleet::Snapshot() const {
   const auto view = view_.Load();
   FleetSnapshot snapshot = view->snapshot;
-  snapshot.time = scheduler_.Now();
+  const Time published = std::exchange(snapshot.time, scheduler_.Now());
+  if (snapshot.ready && snapshot.time - published > kPatience) MarkCollectorsStuck(snapshot);
   snapshot.marker = *marker_.Load();
   if (!snapshot.ready || !options_.collectors.oa) return snapshot;
 
@@ -219,7 +232,7 @@ void Fleet::ApplyPauses() {
   }
   for (const auto& task : tasks) task->Wake();
   for (const auto& task : tasks) task->RunNow(kPatience);
-  Refresh();  // xe's engine counters close with the stream
+  Refresh();  // the engine counters and the node close too
 }
 
 void Fleet::Refresh() { task_->RunNow(kPatience); }

@@ -33,12 +33,14 @@ void GpuWatch::SetHardware(std::shared_ptr<Hardware> hardware) {
   if (hardware_) snapshot_.identity = hardware_->identity();
 }
 
-void GpuWatch::BeginTick(Time now, std::shared_ptr<const OaSnapshot> oa) {
+void GpuWatch::BeginTick(Time now, std::shared_ptr<const OaSnapshot> oa, bool paused) {
+  paused_ = paused;
   snapshot_.oa = std::move(oa);
   oa_is_open_ = snapshot_.oa && std::ranges::any_of(snapshot_.oa->units, &UnitSnapshot::open);
   power_ = oa_is_open_ ? Power() : hardware_->ReadPower();
   may_wake_ = gate_.Admit(now, power_, oa_is_open_);
-  if (!device_ && may_wake_ && device_backoff_.Due(now)) OpenDevice(now);
+  const bool wanted = !paused || (options_.collectors.device && vitals_.Due(now));
+  if (wanted && !device_ && may_wake_ && device_backoff_.Due(now)) OpenDevice(now);
 }
 
 void GpuWatch::OpenDevice(Time now) {
@@ -53,10 +55,10 @@ void GpuWatch::OpenDevice(Time now) {
   }
 }
 
-// xe's counters close with the stream, and then the clients must be known up to that moment.
+// When the counters close, the clients must be known up to that moment. xe's close with the stream.
 bool GpuWatch::wants_clients() const {
   const bool counters_stay =
-      engines_.has_counters() && snapshot_.identity.driver == perfcore::Driver::kI915;
+      engines_.has_counters() && snapshot_.identity.driver == perfcore::Driver::kI915 && !paused_;
   return options_.collectors.workloads ||
          ((options_.collectors.engines || idle_) && !counters_stay);
 }
@@ -66,9 +68,11 @@ bool GpuWatch::may_read_clients() const {
   return may_wake_ || snapshot_.identity.driver == perfcore::Driver::kI915;
 }
 
-void GpuWatch::EndTick(Time now, std::span<const Client* const> clients) {
+void GpuWatch::EndTick(Time now, std::span<const Client* const> clients, bool all_are_seen) {
   const CollectorFlags& enabled = options_.collectors;
   if (enabled.device) ReadVitals(now);
+  // A paused GPU may be unbound, which perf events do not survive (perf_pmu_unregister).
+  if (paused_) device_.reset();
 
   const std::vector<ClientUse> uses = ledger_.Update(now, clients, CycleHz());
   double engine_seconds = 0;
@@ -80,6 +84,7 @@ void GpuWatch::EndTick(Time now, std::span<const Client* const> clients) {
     const std::string& problem = engines_.problem();
     engines_trouble_.Report(problem.empty() ? "" : problem + kWithoutEngineCounters);
     if (enabled.engines) snapshot_.engines = engines_.totals();
+    snapshot_.engine_time_is_known = engines_.has_counters() || all_are_seen || !clients.empty();
   }
 
   OaWindow window = snapshot_.oa ? windows_.Next(*snapshot_.oa) : OaWindow();

@@ -23,10 +23,10 @@ class GpuWatch {
   const std::shared_ptr<Hardware>& hardware() const { return hardware_; }
 
   // A tick has two halves, with the host's one scan for clients between them. `oa` may be null.
-  void BeginTick(Time now, std::shared_ptr<const OaSnapshot> oa);
+  void BeginTick(Time now, std::shared_ptr<const OaSnapshot> oa, bool paused);
   bool wants_clients() const;
   bool may_read_clients() const;
-  void EndTick(Time now, std::span<const Client* const> clients);
+  void EndTick(Time now, std::span<const Client* const> clients, bool all_are_seen);
 
   bool released() const { return idle_ && idle_->released(); }
   bool device_works() const { return !vitals_trouble_.failing(); }
@@ -48,6 +48,7 @@ class GpuWatch {
 
   WakeGate gate_;
   Power power_;
+  bool paused_ = false;
   bool oa_is_open_ = false;
   bool may_wake_ = false;
 

@@ -32,17 +32,16 @@ void IdleWatch::Update(Time now, const Signs& signs) {
   }
   if (!released_) return;
   idle_since_.reset();
-  was_suspended_ = false;
   last_sleep_.reset();
   awake_ = {};
 }
 
 bool IdleWatch::WorkHasReturned(Time now, const Signs& signs) {
   if (signs.power.state == Power::State::kSuspended) {
-    was_suspended_ = true;
+    last_sleep_.reset();
+    awake_ = {};
     return false;
   }
-  if (was_suspended_) return true;
   if (!signs.looked_at_sleep) return false;
 
   // A GPU that stays active and cannot show that it sleeps is better sampled.

@@ -9,7 +9,8 @@ namespace exporter {
 // Decides when to let an idle GPU go, and when its work has come back.
 //
 // On i915 the engine counters tell both, and wake nothing. On xe they would keep the GPU awake, so
-// work shows as the GPU waking up or, on one that a display keeps active, as its GT not sleeping.
+// work shows as a client's time, or as the GT of an active GPU not sleeping. That a GPU wakes says
+// nothing: the kernel wakes it every 10 s to poll its connectors (intel_hpd_poll_enable).
 class IdleWatch {
  public:
   struct Signs {
@@ -35,7 +36,6 @@ class IdleWatch {
   bool released_ = false;
   Time last_update_ = kLongAgo;
   std::optional<Time> idle_since_;
-  bool was_suspended_ = false;
   std::optional<std::pair<Time, Seconds>> last_sleep_;
   Seconds awake_{};  // beyond what an idle GT is allowed
 };

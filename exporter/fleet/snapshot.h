@@ -32,6 +32,7 @@ struct GpuSnapshot {
   std::shared_ptr<const History> history;
   std::shared_ptr<const Vitals> vitals;
   std::map<EngineGroup, EngineTotals> engines;
+  bool engine_time_is_known = false;
   std::shared_ptr<const WorkloadsSnapshot> workloads;
 };
 
@@ -40,6 +41,7 @@ struct FleetSnapshot {
   bool ready = false;
   std::vector<GpuSnapshot> gpus;
   std::map<std::string, bool> collector_success;
+  std::string problem;  // of the collectors, beside OA
   std::optional<uint64_t> marker;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 
 #include "exporter/logging/log.h"
 
@@ -13,19 +14,19 @@ class Trouble {
 
   // An empty problem is none.
   void Report(const std::string& problem) {
-    if (failing_ == !problem.empty()) return;
-    failing_ = !failing_;
-    log::Write(failing_ ? log::Level::kWarn : log::Level::kInfo,
-               source_ + (failing_ ? " cannot be read" : " can be read again"),
+    if (std::exchange(problem_, problem).empty() == problem.empty()) return;
+    log::Write(failing() ? log::Level::kWarn : log::Level::kInfo,
+               source_ + (failing() ? " cannot be read" : " can be read again"),
                {{"gpu", gpu_}, {"reason", problem}});
   }
 
-  bool failing() const { return failing_; }
+  bool failing() const { return !problem_.empty(); }
+  const std::string& problem() const { return problem_; }
 
  private:
   std::string source_;
   std::string gpu_;
-  bool failing_ = false;
+  std::string problem_;
 };
 
 }  // namespace exporter

@@ -68,7 +68,7 @@ void AddDeviceSeries(const GpuSnapshot& gpu, Families& families) {
   for (const auto& [group, totals] : gpu.engines) {
     const Labels engine =
         With(With(labels, "gt", std::to_string(group.gt)), "engine", group.engine);
-    families.Add(kEngineBusy, engine, totals.busy_seconds);
+    if (gpu.engine_time_is_known) families.Add(kEngineBusy, engine, totals.busy_seconds);
     if (totals.engines > 0) families.Add(kEngines, engine, static_cast<double>(totals.engines));
   }
 }

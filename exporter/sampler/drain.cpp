@@ -9,9 +9,6 @@ using namespace std::chrono_literals;
 
 constexpr size_t kRingBytes = size_t{16} << 20;
 
-// More than a ring holds. It keeps a flood from holding the thread, and so a pause, up for ever.
-constexpr size_t kMaxReportsInRun = 256 * 1024;
-
 // After a loss is signalled, up to three runs may get reports from before it: those buffered, those
 // that i915's timer had not yet found, and the one that was held back. The gap is in the fourth.
 constexpr int kRunsFromLossToGap = 4;

@@ -7,6 +7,9 @@
 
 namespace exporter {
 
+// More than a ring holds. It keeps a flood from holding a reader, and so a pause, up for ever.
+inline constexpr size_t kMaxReportsInRun = 256 * 1024;
+
 // How often a unit's stream must be read for its ring never to get more than a quarter full.
 Duration DrainInterval(const UnitPlan& plan);
 

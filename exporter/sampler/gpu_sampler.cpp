@@ -50,7 +50,7 @@ Time GpuSampler::Step(Time now, const Orders& orders) {
 }
 
 Time GpuSampler::Work(Time now, const Orders& orders) {
-  // An open stream can block an unbind, so this comes first and at every step.
+  // An open stream can block i915's unbind, so this comes first and at every step.
   if (orders.hardware != hardware_ || (device_ && !device_->IsBound())) {
     Disconnect(Gone());
     backoff_.Reset();
@@ -65,6 +65,10 @@ Time GpuSampler::Work(Time now, const Orders& orders) {
     for (UnitSampler& unit : units_) {
       if (unit.state() != State::kUnsupported) unit.Stop(now, status);
     }
+    // An open node would keep xe from changing its ccs_mode, and either driver from unloading.
+    if (orders.paused && hardware_->identity().source == Source::kLive) {
+      device_.reset();
+    }
     backoff_.Reset();
     return Time::max();
   }
@@ -76,13 +80,14 @@ Time GpuSampler::Work(Time now, const Orders& orders) {
     return Time::max();
   }
 
-  if (!adopted_) {
+  if (!adopted_ || !device_) {
     if (!backoff_.Due(now)) return backoff_.due();
     try {
-      if (!plan_) Connect();
-      AdoptPlan();
+      Connect();
+      if (!adopted_) AdoptPlan();
     } catch (const std::exception& error) {
       plan_.reset();
+      adopted_ = false;
       for (UnitSampler& unit : units_) unit.Abandon(Diagnose(error, hardware_->identity()));
       backoff_.Fail(now);
       return backoff_.due();
@@ -103,7 +108,12 @@ void GpuSampler::Shutdown() {
 
 void GpuSampler::Connect() {
   if (!device_) device_ = OpenForSampling(*hardware_);
-  plan_ = MakePlan(*hardware_, device_->info(), options_);
+  // After a pause the plan still holds, unless the GPU's engines have been set up differently.
+  if (adopted_ && *plan_->units.front().sets.front()->set->device != device_->info()) {
+    plan_.reset();
+    adopted_ = false;
+  }
+  if (!plan_) plan_ = MakePlan(*hardware_, device_->info(), options_);
 }
 
 void GpuSampler::AdoptPlan() {

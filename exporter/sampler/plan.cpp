@@ -47,7 +47,7 @@ Sets ChooseSets(const Catalogue& catalogue, const SamplerOptions& options, Plan&
   const bool has_main =
       std::ranges::count(sets, UnitKind::kOag, &perfcore::MetricSet::unit_kind) > 0;
   const MetricSetPtr usual = catalogue.Default();
-  if (has_main || !plan.missing.empty()) return sets;
+  if (has_main || (!options.sets.empty() && !plan.missing.empty())) return sets;
   if (usual) {
     sets.insert(sets.begin(), usual);
   } else if (sets.empty()) {
@@ -92,6 +92,7 @@ Plan PlanReplay(const perfcore::RecordingReader::Header& recording, const Sample
   Plan plan;
   const Sets sets = {FindRecordedSet(recording, options.directories, plan.warnings)};
   plan.missing = CoverCounters(sets, options.counters).missing;
+  plan.files = {sets.front()->origin};
   UnitPlan& unit = AddSet(plan, sets.front(), options);
   unit.period_ticks = recording.period_ticks;
   unit.period = Seconds(static_cast<double>(unit.period_ticks) /
@@ -194,7 +195,9 @@ MetricSetPtr FindRecordedSet(const perfcore::RecordingReader::Header& recording,
                              std::vector<std::string>& warnings) {
   const Catalogue catalogue = LoadCatalogue(recording.device, 0, directories);
   MetricSetPtr set = catalogue.FindByUuid(recording.set_uuid);
-  if (!set && (set = catalogue.FindByName(recording.set_name))) {
+  const bool by_name = !set;
+  if (by_name) set = catalogue.FindByName(recording.set_name);
+  if (by_name && set) {
     warnings.push_back(fmt::format(
         "{} was recorded with uuid {}, but the definitions have {}; its counters may be wrong",
         set->symbol, recording.set_uuid, set->uuid));

@@ -137,6 +137,10 @@ std::string StatusPage(const FleetSnapshot& fleet, const std::string& metrics_pa
   std::string html = fmt::format(
       R"({}<header><h1>intel-oa-exporter</h1><small>{}</small><a href=".{}">Metrics</a></header>{})",
       kHead, kVersion, EscapeHtml(metrics_path), BannerFor(fleet));
+  if (!fleet.problem.empty()) {
+    html += R"(<p class="banner"><b>Some figures are missing:</b> )" + EscapeHtml(fleet.problem) +
+            "</p>";
+  }
   for (const GpuSnapshot& gpu : fleet.gpus) html += DescribeGpu(gpu);
   return html + "</body></html>\n";
 }

@@ -25,7 +25,7 @@ DrmDevice::DrmDevice(UniqueFd fd, const std::string& address, Driver driver)
     : info_{.address = address, .driver = driver},
       fd_(std::move(fd)),
       card_path_(CardPath(address)),
-      // An unbind removes metrics/ first, and then waits for the GT that our stream keeps awake
+      // i915's unbind removes metrics/ first, and then waits for the GT that our stream keeps awake
       // (i915_driver_unregister). A device without OA has no such directory.
       witness_path_(InodeOf(card_path_ + "/metrics") != 0 ? card_path_ + "/metrics" : card_path_),
       witness_inode_(InodeOf(witness_path_)) {}

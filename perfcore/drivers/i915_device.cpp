@@ -7,6 +7,7 @@
 #include "perfcore/drivers/i915_uapi.h"
 #include "perfcore/io/bytes.h"
 #include "perfcore/io/file.h"
+#include "perfcore/report/period.h"
 #include "perfcore/report/record_decoder.h"
 
 namespace perfcore {
@@ -15,6 +16,13 @@ namespace {
 // A read sees only what the kernel's timer last found (oa_poll_check_timer_cb). Its default of
 // 5 ms wakes a processor 200 times a second, and we read only a few times.
 constexpr std::chrono::nanoseconds kPollPeriod = std::chrono::milliseconds(50);
+
+// Refused with the same EACCES as a lack of privilege (read_properties_unlocked).
+const char* RateWarning(const MetricSet& set, const StreamOptions& options) {
+  const bool fast = set.unit->timestamp_hz / PeriodTicks(options.exponent) > 100'000;
+  return fast ? " at over 100 kHz, which needs CAP_PERFMON or a higher dev.i915.oa_max_sample_rate"
+              : "";
+}
 
 class I915Stream final : public Stream {
  public:
@@ -191,7 +199,7 @@ class I915Device final : public DrmDevice {
         .num_properties = static_cast<uint32_t>(properties.size()),
         .properties_ptr = AsPointer(properties.data())};
     UniqueFd fd(Ioctl(DRM_IOCTL_I915_PERF_OPEN, &request));
-    if (!fd) ThrowErrno("cannot open an OA stream for " + set.symbol);
+    if (!fd) ThrowErrno("cannot open an OA stream for " + set.symbol + RateWarning(set, options));
     return std::make_unique<I915Stream>(std::move(fd), set.layout().bytes);
   }
 

@@ -38,7 +38,7 @@ std::optional<Record> XeStream::ReadStatus() {
   xe::StreamStatus reply{};
   Control(xe::kIoctlStatus, &reply, "cannot get the OA stream's status");
   if (reply.status == 0) {
-    // EIO without a reason is the kernel's word for broken ring pointers (xe_oa_append_reports).
+    // Linux 6.12 always gives a reason. Without one, reading on would only fail again.
     throw std::system_error(EIO, std::generic_category(), "cannot read the OA stream");
   }
   if ((reply.status & xe::kStatusBufferOverflow) != 0) {

@@ -98,7 +98,11 @@ void RecordingReader::Describe(Driver flavour, std::span<const std::byte> device
   }
   header_.media = record.format == RecordedFormat(LayoutOf(*platform, UnitKind::kOam), flavour);
   layout_ = &LayoutOf(*platform, header_.media ? UnitKind::kOam : UnitKind::kOag);
-  if (record.format == 0 || record.format != RecordedFormat(*layout_, flavour)) {
+  // xe has one number for two layouts, and IGT labels Ponte Vecchio's reports as the older one.
+  constexpr uint32_t kIgtsA32u40 = 4;
+  const bool mislabelled =
+      flavour == Driver::kXe && platform->version == kPonteVecchio && record.format == kIgtsA32u40;
+  if (!mislabelled && (record.format == 0 || record.format != RecordedFormat(*layout_, flavour))) {
     throw FormatError("report format " + std::to_string(record.format) + " is not the one that " +
                       std::string(platform->name) + "'s metric sets use");
   }

@@ -57,6 +57,10 @@ RecordingWriter::RecordingWriter(std::string path, const MetricSet& set, Driver 
       open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   if (!*file_) ThrowErrno("cannot create " + path_);
 
+  if (flavour == Driver::kI915 && platform.version == kMeteorLake) {
+    misread_cs_hz_ = set.device->gts.front().cs_timestamp_hz;
+  }
+
   const Gt* gt = set.device->FindGt(set.unit->gt);
   if (gt->media) gt = &set.device->gts.front();
   const RecordTypes types = RecordTypesOf(flavour);
@@ -97,6 +101,20 @@ void RecordingWriter::Commit(Correlation now) {
   Write(correlations);
   Write(pending_);
   pending_.clear();
+}
+
+// IGT 1.27 does not know that Meteor Lake's reports count twice as fast as the correlations, and
+// looks them up far in the future. A last correlation, extrapolated to where 32 bits wrap, keeps it
+// from aborting. Later versions have no use for it.
+void RecordingWriter::Finish(Correlation now) {
+  Commit(now);
+  if (misread_cs_hz_ == 0) return;
+  const uint64_t ticks = ~now.cs_ticks & 0xffff'ffff;
+  std::vector<std::byte> record;
+  Append(record, RecordTypesOf(flavour_).correlation,
+         BytesOf(Correlation{now.cpu_monotonic_ns + ticks * 1'000'000'000 / misread_cs_hz_,
+                             now.cs_ticks + ticks}));
+  Write(record);
 }
 
 void RecordingWriter::Write(std::span<const std::byte> records) {

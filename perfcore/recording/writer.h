@@ -29,6 +29,9 @@ class RecordingWriter {
   // Writes what was added. `now` must be from after that was read.
   void Commit(Correlation now);
 
+  // The last Commit.
+  void Finish(Correlation now);
+
   uint64_t bytes_written() const { return bytes_written_; }
 
  private:
@@ -39,6 +42,7 @@ class RecordingWriter {
   size_t report_bytes_;
   std::unique_ptr<UniqueFd> file_;
   Correlation last_;
+  uint64_t misread_cs_hz_ = 0;  // see Finish
   std::vector<std::byte> pending_;
   uint64_t bytes_written_ = 0;
 };

@@ -47,8 +47,8 @@ class Device {
   // stream. ENODEV: no such unit here. Throws std::invalid_argument for another device's set.
   std::unique_ptr<Stream> Open(const MetricSet& set, const StreamOptions& options);
 
-  // False from the moment the driver starts to let go of the device. Open streams can hold that
-  // up, so close them. It does not wake the GPU.
+  // False from the moment the driver starts to let go of the device. Open streams hold i915
+  // up, so close them. xe does not wait, and must have none open. It does not wake the GPU.
   virtual bool IsBound() const { return true; }
 
   virtual std::vector<MemoryRegion> QueryMemory() { return {}; }

@@ -26,7 +26,7 @@ namespace {
 #define SAME_SIZE(ours, theirs) EXPECT_EQ(sizeof(ours), sizeof(theirs))
 #define SAME_FIELD(ours, our_field, theirs, their_field)               \
   EXPECT_EQ(offsetof(ours, our_field), offsetof(theirs, their_field)); \
-  EXPECT_EQ(sizeof(std::declval<ours&>().our_field), sizeof(std::declval<theirs&>().their_field))
+  EXPECT_EQ(sizeof(std::declval<ours>().our_field), sizeof(std::declval<theirs>().their_field))
 
 const Layout& LayoutFor(const char* platform, UnitKind unit = UnitKind::kOag) {
   return LayoutOf(*FindPlatform(platform), unit);

@@ -64,6 +64,7 @@ struct Spec {
   // xe as in Linux 7.0 instead of 6.12: every OA capability, a media unit for each slice and one
   // (SAG) between them, a PMU, temperatures and fans.
   bool newer_xe = false;
+  bool xe_before_oa = false;  // As in Linux 6.10.
 
   bool discrete() const { return device_memory_bytes != 0; }
   bool virtual_function() const { return !physical_function.empty(); }

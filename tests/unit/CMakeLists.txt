@@ -21,6 +21,7 @@ add_test_program(collectors_unit_test unit
   collectors/attribution_test.cpp
   collectors/fleet_test.cpp
   collectors/procfs_test.cpp
+  collectors/stuck_test.cpp
   collectors/workloads_test.cpp)
 target_link_libraries(collectors_unit_test PRIVATE exporter)
 

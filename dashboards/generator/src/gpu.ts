@@ -137,12 +137,12 @@ const vitals = [
   }),
   graph({
     title: "Power",
-    help: "Power that sits at the sustained limit caps the frequency. Integrated GPUs often have no sensor.",
+    help: "Power that sits at a limit caps the frequency. Integrated GPUs often have no sensor.",
     width: 8,
     unit: Unit.Watts,
     queries: {
       drawn: measures.power.query(oneGpu),
-      "{{sensor}} limit": oneGpu.series("intel_gpu_power_limit_watts", 'limit="sustained"'),
+      "{{sensor}} {{limit}} limit": oneGpu.series("intel_gpu_power_limit_watts", 'limit!="critical"'),
     },
   }),
   graph({

@@ -33,14 +33,15 @@ port: 10486
 extraArgs: []
 extraEnv: []
 
-# Room for eight GPUs; see docs/performance.md. There is no CPU limit, because a throttled
-# sampler would lose reports.
+# The process takes under 32 MiB with eight GPUs (docs/performance.md). i915 also charges the pod
+# 16 MiB for each stream's ring, so the request covers two streams and the limit twenty-four.
+# There is no CPU limit, because a throttled sampler would lose reports.
 resources:
   requests:
     cpu: 10m
-    memory: 48Mi
+    memory: 64Mi
   limits:
-    memory: 128Mi
+    memory: 512Mi
 
 # Set by Node Feature Discovery with Intel's rules.
 nodeSelector:

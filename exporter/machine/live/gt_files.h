@@ -24,6 +24,8 @@ struct GtFiles {
 
   Vitals::Gt Read(bool may_wake) const;
   std::optional<Seconds> ReadSleepTime() const;
+
+  bool operator==(const GtFiles& other) const { return actual_mhz == other.actual_mhz; }
 };
 
 }  // namespace exporter

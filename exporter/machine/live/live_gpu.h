@@ -20,6 +20,8 @@ class LiveGpu final : public Hardware {
   bool HasEngineCounters() override;
   std::unique_ptr<EngineCounters> OpenEngineCounters(const perfcore::DeviceInfo& info) override;
 
+  const std::vector<GtFiles>& gt_files() const { return gts_; }
+
   // The names of its nodes under /dev/dri.
   std::vector<std::string> Nodes() const;
 

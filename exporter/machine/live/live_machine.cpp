@@ -21,8 +21,7 @@ std::vector<std::shared_ptr<Hardware>> LiveMachine::FindGpus() {
     if (card.inode != inode) card = {.inode = inode};
     if (!card.settled) {
       auto gpu = LiveGpu::Probe(sysfs_, name);
-      card.settled =
-          card.gpu && gpu && card.gpu->identity().gts.size() == gpu->identity().gts.size();
+      card.settled = card.gpu && gpu && card.gpu->gt_files() == gpu->gt_files();
       if (gpu) card.nodes = gpu->Nodes();
       if (!card.settled) card.gpu = std::move(gpu);
     }

@@ -33,6 +33,12 @@ std::string_view ContainerIdIn(std::string_view name) {
   return id.size() == 64 && MadeOf(id, "0123456789abcdef") && !monitor ? id : "";
 }
 
+// From Slurm 26.05 on, a job's folder is by default named like sEKNKTV3WPV500.
+bool IsSluid(std::string_view name) {
+  return name.size() == 14 && name.starts_with('s') &&
+         MadeOf(name.substr(1), "0123456789ABCDEFGHJKMNPQRSTVWXYZ");
+}
+
 }  // namespace
 
 CgroupClues ParseCgroups(std::string_view text) {
@@ -51,6 +57,8 @@ CgroupClues ParseCgroups(std::string_view text) {
       } else if (slurm && name.starts_with("job_") && name.size() < 24 &&
                  MadeOf(name.substr(4), "0123456789")) {
         clues.slurm_job = name.substr(4);
+      } else if (slurm && IsSluid(name)) {
+        clues.slurm_job = name;
       }
     }
   }

@@ -1,5 +1,8 @@
 #include "exporter/machine/procfs/client_scanner.h"
 
+#include <linux/magic.h>
+#include <sys/vfs.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <set>
@@ -21,10 +24,22 @@ constexpr Duration kSearchYoungEvery = 500ms;
 constexpr Duration kSearchUsersEvery = 9500ms;
 constexpr Duration kSearchOldEvery = 114500ms;
 
+// Only the host's PID namespace has the kernel's threads. A copy of procfs is taken as it is.
+bool SeesHost(const std::string& procfs) {
+  struct statfs filesystem{};
+  return statfs(procfs.c_str(), &filesystem) != 0 || filesystem.f_type != PROC_SUPER_MAGIC ||
+         perfcore::ReadText(procfs + "/2/comm") == "kthreadd";
+}
+
+// logind opens the GPU for a compositor, and it and systemd each keep a copy of the descriptor.
+bool KeepsForOthers(const WorkloadId& workload) {
+  return workload.comm == "systemd" || workload.comm == "systemd-logind";
+}
+
 }  // namespace
 
 ClientScanner::ClientScanner(std::string procfs, std::string pod_logs)
-    : procfs_(std::move(procfs)), namer_(std::move(pod_logs)) {
+    : procfs_(std::move(procfs)), namer_(std::move(pod_logs)), sees_host_(SeesHost(procfs_)) {
   // We hold nodes open ourselves. That procfs may number us differently from getpid().
   std::error_code ignored;
   const std::string self = std::filesystem::read_symlink(procfs_ + "/self", ignored);
@@ -43,7 +58,7 @@ ClientScan ClientScanner::Scan(Time now, const Machine::MayRead& may_read) {
   // dup, fork and descriptor passing all show one client several times. It goes to the lowest pid.
   ClientScan scan{.problem = Problem()};
   std::set<std::pair<std::string, uint64_t>> seen;
-  for (auto& [pid, user] : users_) {
+  const auto read = [&](int pid, GpuUser& user) {
     std::erase_if(user.descriptors, [&](Descriptor& descriptor) {
       const auto key = [&] { return std::pair(descriptor.address, descriptor.last->client_id); };
       if (!descriptor.doubtful && seen.contains(key())) return false;
@@ -53,6 +68,11 @@ ClientScan ClientScanner::Scan(Time now, const Machine::MayRead& may_read) {
       }
       return false;
     });
+  };
+  for (const bool keepers : {false, true}) {
+    for (auto& [pid, user] : users_) {
+      if (KeepsForOthers(*user.workload) == keepers) read(pid, user);
+    }
   }
   return scan;
 }
@@ -73,7 +93,9 @@ void ClientScanner::ListProcesses(Time now) {
   for (const int pid : pids) {
     while (known != processes_.end() && known->pid < pid) ++known;
     const bool is_known = known != processes_.end() && known->pid == pid;
-    processes.push_back(is_known ? *known : Process{pid, false, first_scan_ ? kLongAgo : now, now});
+    processes.push_back(
+        is_known ? *known
+                 : Process{pid, Access::kNothingToRead, first_scan_ ? kLongAgo : now, now});
   }
   processes_ = std::move(processes);
   std::erase_if(users_,
@@ -83,14 +105,16 @@ void ClientScanner::ListProcesses(Time now) {
 void ClientScanner::Search(Process& process, Time now) {
   const std::string path = PathOf(process.pid);
   std::vector<Descriptor> found;
+  process.access = Access::kNothingToRead;
   const bool listed = ForEachDescriptor(path, [&](int fd, std::string_view target) {
+    process.access = Access::kRead;
     const size_t folder = target.rfind("/dri/");
     if (folder == std::string_view::npos) return;
     const std::string node(target.substr(folder + 5));
     const auto gpu = addresses_.find(node);
     found.push_back({fd, node, gpu != addresses_.end() ? gpu->second : "", first_scan_});
   });
-  process.refused = !listed && errno == EACCES;
+  if (!listed && errno == EACCES) process.access = Access::kRefused;
 
   // A program may load for a while before it opens the GPU.
   Duration wait = std::clamp((now - process.first_seen) / 4, kSearchYoungEvery, kSearchOldEvery);
@@ -139,9 +163,16 @@ std::string ClientScanner::Problem() const {
   if (listing_error_ != 0) {
     return "cannot list " + procfs_ + ": " + std::generic_category().message(listing_error_);
   }
+  if (!sees_host_) {
+    return procfs_ +
+           " does not show the host's processes; a container needs the host's PID namespace "
+           "(docker: --pid host)";
+  }
   // A security module may hide a few processes even from root.
-  const size_t refused = std::ranges::count_if(processes_, &Process::refused);
-  if (refused * 2 <= processes_.size()) return {};
+  const auto count = [&](Access access) {
+    return std::ranges::count(processes_, access, &Process::access);
+  };
+  if (count(Access::kRefused) <= count(Access::kRead)) return {};
   return "most processes' descriptors cannot be read; that needs root, or CAP_SYS_PTRACE and "
          "CAP_DAC_READ_SEARCH";
 }

@@ -37,9 +37,11 @@ class ClientScanner {
     std::vector<Descriptor> descriptors;
   };
 
+  enum class Access { kNothingToRead, kRead, kRefused };  // kernel threads have no descriptors
+
   struct Process {
     int pid = 0;
-    bool refused = false;
+    Access access = Access::kNothingToRead;
     Time first_seen;
     Time next_search;
   };
@@ -53,6 +55,7 @@ class ClientScanner {
   std::string procfs_;
   WorkloadNamer namer_;
   int own_pid_ = 0;
+  bool sees_host_;
   std::map<std::string, std::string> addresses_;
 
   bool first_scan_ = true;

@@ -133,6 +133,9 @@ tests:
       - { series: 'intel_gpu_workload_clients{instance="h",gpu="transcoding",pod="ffmpeg"}', values: 1x65 }
       - { series: 'intel_gpu_engine_busy_seconds_total{instance="h",gpu="transcoding",engine="render"}', values: 0x65 }
       - { series: 'intel_gpu_engine_busy_seconds_total{instance="h",gpu="transcoding",engine="video"}', values: 0+3x65 }
+      - { series: 'intel_gpu_workload_clients{instance="h",gpu="lumpy",pod="solver"}', values: 1x65 }
+      - { series: 'intel_gpu_engine_busy_seconds_total{instance="h",gpu="lumpy",engine="compute"}', values: 0x65 }
+      - { series: 'intel_gpu_oa_busy_seconds_total{instance="h",gpu="lumpy",gt="0",set="Core"}', values: 0+60x65 }
       - { series: 'intel_gpu_engine_busy_seconds_total{instance="h",gpu="free",engine="render"}', values: 0x65 }
     alert_rule_test:
       - { alertname: IntelGpuOpenButIdle, eval_time: 59m, exp_alerts: [] }

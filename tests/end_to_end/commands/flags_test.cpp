@@ -51,6 +51,9 @@ TEST(Flags, AMistakeGetsOneLineThatNamesIt) {
            {{"list", "sets", "--platform", "vega"}, "no platform 'vega'; there are: hsw, bdw"},
            {{"report"}, "file is required"},
            {{"report", "x", "--format", "csv"}, "table|json|prometheus|mdapi"},
+           {{"pause", "vtune"}, "a command goes after --"},
+           {{"record", "-o", "-"}, "/dev/stdout"},
+           {{"mark", "9007199254740993"}, "from 0 to 9007199254740992"},
            {{"mark", "soon"}, "'soon' is not a whole number"}}) {
     ExpectOneLine(RunExporter(arguments), 2, cause);
   }

@@ -52,6 +52,18 @@ class Pause : public testing::Test {
   RunningExporter exporter_{host_};
 };
 
+TEST_F(Pause, LeavesNothingOpenThatWouldMakeAnUnbindUnsafe) {
+  ASSERT_TRUE(Eventually([&] { return i915_.open_pmu_events() > 0; }));
+  EXPECT_EQ(exporter_.Control({"pause"}).status, 0);
+  for (const mock::Gpu* gpu : {&i915_, &xe_}) {
+    EXPECT_TRUE(Eventually(
+        [&] { return !gpu->stream() && gpu->open_nodes() + gpu->open_pmu_events() == 0; }));
+    EXPECT_THAT(gpu->configs(), IsEmpty());
+  }
+  EXPECT_EQ(exporter_.Control({"resume"}).status, 0);
+  EXPECT_TRUE(Eventually([&] { return i915_.open_pmu_events() > 0; }));
+}
+
 TEST_F(Pause, FreesTheUnitsUntilResumedAndCountsNothingOfThatTime) {
   const Scrape before = AwaitMoreSamples(exporter_, On(xe_));
   EXPECT_EQ(exporter_.Control({"pause"}).status, 0);

@@ -6,6 +6,7 @@
 
 #include "tests/end_to_end/oa/known_load.h"
 #include "tests/end_to_end/oa/own_sets.h"
+#include "tests/support/reference.h"
 
 namespace test {
 namespace {
@@ -120,6 +121,25 @@ TEST_F(Record, IgtsReaderOpensItAlsoAcrossTheTimestampsWrap) {
     wrapped = reader.out.substr(range, 18) > reader.out.substr(range + 19, 18);
   }
   EXPECT_TRUE(wrapped);
+}
+
+TEST_F(Record, IgtsReaderOpensItWhereReportsAndCorrelationsHaveDifferentClocks) {
+  SKIP_WITHOUT_REFERENCE();
+  if (!mock::Process::IsInstalled("i915-perf-reader")) GTEST_SKIP() << "needs intel-gpu-tools";
+  for (const auto wraps_after : {20s, 100s, 200s}) {
+    mock::Spec spec = mock::MeteorLake(kI915);
+    spec.timestamp_wraps_after = wraps_after;
+    const mock::Gpu& gpu = host_.Add(spec);
+    ASSERT_EQ(host_
+                  .Run({"record", "-o", file_, "--gpu", gpu.address(), "--duration", "300ms",
+                        "--metric-sets.dir", Reference("metric-sets")})
+                  .status,
+              0);
+    const Outcome reader = RunProgram({"i915-perf-reader", file_});
+    EXPECT_EQ(reader.status, 0) << reader.err;
+    EXPECT_THAT(reader.out,
+                HasSubstr("Reports: " + std::to_string(gpu.totals().reports_delivered)));
+  }
 }
 
 TEST_F(Record, InterruptedOrKilledItKeepsWhatItHad) {

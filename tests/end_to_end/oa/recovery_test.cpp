@@ -238,6 +238,16 @@ TEST(OlderKernels, AreNotAskedForPropertiesThatTheyLack) {
   }
 }
 
+TEST(OlderKernels, WithoutOaOnXeAreUnsupportedAndStillGiveTheRest) {
+  LoadedHost host;
+  mock::Spec spec = mock::ArcB580();
+  spec.xe_before_oa = true;
+  host.Add(spec);
+  const RunningExporter exporter(host);
+  EXPECT_EQ(exporter.AwaitState("unsupported").Find("intel_gpu_execution_units"), 160);
+  EXPECT_THAT(exporter.Log(), testing::HasSubstr("xe needs 6.11"));
+}
+
 TEST(TwoTiles, FaultsOnOneNeverTouchTheOther) {
   const Labels first = {{"gt", "0"}};
   const Labels second = {{"gt", "1"}};

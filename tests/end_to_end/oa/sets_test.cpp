@@ -112,6 +112,14 @@ TEST_F(Sets, OneThatAGpuLacksOrItsKernelRefusesIsReportedOnceForThatGpuAlone) {
   ExpectSampled(refusing, "Crossed");
 }
 
+TEST_F(Sets, AGpuThatLacksEveryCounterAskedForStillHasTheCommonOnes) {
+  host_.Add(mock::MeteorLake(kI915));
+  const mock::Gpu& lacking = host_.Add(mock::Skylake());
+  const RunningExporter& exporter = Start({"--oa.counters", "XmxActive"});
+  ExpectKnownRates(AwaitMoreSamples(exporter, On(lacking)), On(lacking));
+  EXPECT_EQ(CountLines(exporter.Log(), "no counter 'XmxActive'"), 1);
+}
+
 TEST_F(Sets, CountersAskedForByAnyNameAreCoveredAndExportedWithTheCommonOnes) {
   const mock::Gpu& gpu = host_.Add(mock::TigerLake(kI915));
   const RunningExporter& exporter =

@@ -158,6 +158,7 @@ Bytes Answer(const Device& device, const Call& call, const QueryArgument& query)
       if (query.size != sizeof(EngineCycles)) return Bytes().Zeros(sizeof(EngineCycles));
       return ReadCycles(device, call.Load<EngineCycles>(query.data));
     case kOaUnits:
+      if (device.spec.xe_before_oa) Fail(EINVAL);
       return OaUnits(device);
     default:
       Fail(EINVAL);

@@ -94,14 +94,15 @@ class Watch : public testing::Test {
       gpu_->slept += open ? 0 : 1 - load;
       if (open || load > 0 || display_) gpu_->last_use = now;
 
-      watch_->BeginTick(now, std::make_shared<const OaSnapshot>(OaSnapshot{now, {{.open = open}}}));
+      watch_->BeginTick(now, std::make_shared<const OaSnapshot>(OaSnapshot{now, {{.open = open}}}),
+                        paused_);
       std::vector<const Client*> clients;
       if (client_is_visible_ && watch_->wants_clients()) {
         if (watch_->may_read_clients())
           client_.info.engines[0].busy = std::llround(gpu_->busy * 1e9);
         clients.push_back(&client_);
       }
-      watch_->EndTick(now, clients);
+      watch_->EndTick(now, clients, client_is_visible_);
     }
   }
 
@@ -148,6 +149,10 @@ TEST_F(Watch, EnergyDoesNotLeapWhenTheRegisterHasLostPowerInALongSleep) {
   paused_ = false;
   EXPECT_EQ(EnergyAt(262'144 + 10), 1000);
   EXPECT_EQ(EnergyAt(262'144 + 110), 1100);
+  paused_ = true;
+  Run(1h);
+  paused_ = false;
+  EXPECT_EQ(EnergyAt(262'144 + 15'000), 1100);
 }
 
 TEST_F(Watch, EnergyIsThePackagesWhereTheCardsSensorNeverCounts) {
@@ -184,15 +189,27 @@ TEST_F(Watch, SeventeenIdleHoursDoNotDullTheNextSecond) {
                    1);
 }
 
-TEST_F(Watch, EngineTimeIsCountedOnceWhenXesCountersCloseAndOpen) {
+TEST_F(Watch, EngineTimeIsCountedOnceWhenTheCountersCloseForAPause) {
   options_.collectors.workloads = false;
-  Plug(Driver::kXe);
-  for (const bool paused : {false, true, false}) {
-    paused_ = paused;
-    Run(10min, 0.5);
-    EXPECT_EQ(watch_->has_engine_counters(), !paused);
+  for (const Driver driver : {Driver::kI915, Driver::kXe}) {
+    Plug(driver);
+    for (const bool paused : {false, true, false}) {
+      paused_ = paused;
+      Run(10min, 0.5);
+      EXPECT_EQ(watch_->has_engine_counters(), !paused);
+    }
+    EXPECT_NEAR(EngineSeconds(), 900, 1);
   }
-  EXPECT_NEAR(EngineSeconds(), 900, 1);
+}
+
+TEST_F(Watch, EngineTimeIsUnknownWithNeitherCountersNorClientsToSee) {
+  client_is_visible_ = false;
+  Plug(Driver::kI915);
+  Run(2s);
+  EXPECT_TRUE(watch_->snapshot().engine_time_is_known);
+  paused_ = true;
+  Run(2s);
+  EXPECT_FALSE(watch_->snapshot().engine_time_is_known);
 }
 
 TEST_F(Watch, EngineTimeComesFromClientsWhereTheKernelCannotListItsEngines) {
@@ -247,12 +264,21 @@ class ReleasedXe : public Watch {
   }
 };
 
-TEST_F(ReleasedXe, SleepsUntilSomethingElseWakesIt) {
+TEST_F(ReleasedXe, TakesTheKernelsPollOfItsConnectorsForNoWork) {
+  Release();
+  for (int poll = 0; poll < 100; ++poll) {
+    ExpectToStayReleased(10);
+    EXPECT_TRUE(Suspended());
+    gpu_->last_use = gpu_->now + 500ms;
+  }
+}
+
+TEST_F(ReleasedXe, SleepsUntilWorkReturns) {
   Release();
   ExpectToStayReleased(3600);
   EXPECT_TRUE(Suspended());
   EXPECT_FALSE(watch_->has_engine_counters());
-  Run(1s, 0.5);
+  Run(3s, 0.5);
   EXPECT_FALSE(watch_->released());
 }
 

@@ -1,5 +1,6 @@
 // From the texts of procfs to clients with names, on fixture trees and in stepped time.
 #include <gtest/gtest.h>
+#include <sys/fsuid.h>
 
 #include <filesystem>
 #include <map>
@@ -98,6 +99,7 @@ TEST(Cgroups, GiveThePodAndContainerUnderEveryRuntimeAndDriver) {
 TEST(Cgroups, TellPlainContainersAndSlurmJobsFromServices) {
   EXPECT_EQ(Clues("0::/system.slice/docker-" + kId + ".scope"), "|c0ffee|");
   EXPECT_EQ(Clues("0::/system.slice/node7_slurmstepd.scope/job_42/step_0"), "||42");
+  EXPECT_EQ(Clues("0::/system.slice/slurmstepd.scope/sEKNKTV3WPV500/step_0"), "||sEKNKTV3WPV500");
   EXPECT_EQ(Clues("0::/../../job_42/step_batch/user"), "||42");
   EXPECT_EQ(Clues("0::/machine.slice/libpod-conmon-" + kId + ".scope"), "||");
   EXPECT_EQ(Clues("0::/builds/job_42"), "||");
@@ -178,6 +180,16 @@ TEST_F(Scanner, CountsThreeDescriptorsOfOneClientOnceAndFollowsItIntoTheChild) {
   EXPECT_EQ(scan_.clients[0].workload->comm, "job11");
 }
 
+TEST_F(Scanner, GivesACompositorTheClientThatLogindOpenedForIt) {
+  for (const auto& [pid, comm] : {std::pair{1, "systemd"}, {5, "systemd-logind"}, {9, "Xorg"}}) {
+    Start(pid);
+    root_.Write(Folder(pid) + "comm", comm);
+    Open(pid, 3, FdInfoOf(5));
+  }
+  ASSERT_EQ(After(3s).size(), 1);
+  EXPECT_EQ(scan_.clients[0].workload->comm, "Xorg");
+}
+
 TEST_F(Scanner, LeavesTheExporterOut) {
   Start(99);
   Open(99, 3, FdInfoOf(5));
@@ -255,6 +267,19 @@ TEST_F(Scanner, SaysWhenProcfsCannotBeListed) {
   std::filesystem::remove_all(root_.path("proc"));
   After(3s);
   EXPECT_EQ(scan_.problem, "cannot list " + root_.path("proc") + ": No such file or directory");
+}
+
+TEST_F(Scanner, SaysWhenDescriptorsAreRefusedThoughMostProcessesAreKernelThreads) {
+  namespace fs = std::filesystem;
+  for (int pid = 2; pid < 20; ++pid) fs::create_directories(root_.path(Folder(pid) + "fd"));
+  Start(20);
+  fs::permissions(root_.path(), fs::perms::all);
+  fs::permissions(root_.path("proc/20/fd"), fs::perms::none);
+  const uid_t user = setfsuid(65534);  // root would be let in
+  After(1s);
+  setfsuid(user);
+  fs::permissions(root_.path("proc/20/fd"), fs::perms::owner_all);
+  EXPECT_NE(scan_.problem.find("CAP_SYS_PTRACE"), string::npos);
 }
 
 }  // namespace

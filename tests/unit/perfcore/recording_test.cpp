@@ -53,6 +53,12 @@ TEST(RecordingReader, ReadsBothFlavoursAndSkipsRecordsItDoesNotKnow) {
   }
 }
 
+TEST(RecordingReader, TakesTheFormatThatIgtNamesForPonteVecchio) {
+  auto reader =
+      ReaderOf(RecordingHead{.xe = true, .device_id = 0x0bd5, .format = 4}.bytes() + Sample(1));
+  EXPECT_EQ(Drain(reader), "1 ");
+}
+
 TEST(RecordingReader, LosesNothingAtTheEdgesOfItsBufferAndStopsAtACutOffTail) {
   std::string bytes = RecordingHead().bytes();
   std::string expected;
@@ -85,7 +91,7 @@ TEST(RecordingReader, NamesTheFileAndWhatIsWrongWithIt) {
            {RecordingHead{.format = 12}.bytes(), "report format 12"},
            {head + Sample(1) + std::string(64, '\0'), "damaged at byte 688"},
            {head + Framed(1, "too short"), "damaged at byte 424"}}) {
-    const auto read = [&, &bytes = bytes] {
+    const auto read = [&] {
       auto reader = ReaderOf(bytes);
       Drain(reader);
     };
