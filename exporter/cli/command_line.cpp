@@ -101,7 +101,7 @@ class Parser {
       app_.exit(request);
       return {};
     } catch (const CLI::ParseError& error) {
-      const bool stray_command = pause && error.get_name() == "ExtrasError";
+      const bool stray_command = pause && dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
       throw UsageError(error.what() +
                        std::string(stray_command ? "; a command goes after --" : "; see --help"));
     }

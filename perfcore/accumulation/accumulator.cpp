@@ -119,20 +119,36 @@ class Accumulator::State {
   }
 
   Run Extend(Run run, Owner owner, const Reports& reports) {
+    while (run.count < reports.count) {
+      const std::byte* report = reports[run.count];
+      OwnerTracker advanced = tracker_;
+      if (Advance(advanced, report) != owner) break;
+      // If this report leaves the tracker as it was, so do all that repeat its id and context.
+      const size_t end = advanced == tracker_ ? reports.count : run.count + 1;
+      const Run longer = TakeRepeats(run, reports.Slice(0, end));
+      if (longer.count == run.count) break;
+      run = longer;
+      tracker_ = advanced;
+    }
+    return run;
+  }
+
+  // Takes the next report and those like it, while their intervals are regular and fit the window.
+  Run TakeRepeats(Run run, const Reports& reports) const {
     const uint64_t longest = std::min(regular_limit_, interval_limit_);
     const uint64_t room = window_limit_ - window_ticks_;
-    OwnerTracker tracker = tracker_;
-    for (uint64_t before = layout_.Timestamp(reports[0]); run.count < reports.count; ++run.count) {
+    const uint32_t id = layout_.Id(reports[run.count]);
+    const uint32_t context = layout_.Context(reports[run.count]);
+    for (uint64_t before = layout_.Timestamp(reports[run.count - 1]); run.count < reports.count;
+         ++run.count) {
       const std::byte* report = reports[run.count];
       const uint64_t timestamp = layout_.Timestamp(report);
       const uint64_t ticks = layout_.TicksBetween(before, timestamp);
-      OwnerTracker advanced = tracker;
-      if (ticks > longest || run.ticks + ticks > room || Advance(advanced, report) != owner) break;
-      tracker = advanced;
+      if (layout_.Id(report) != id || layout_.Context(report) != context) break;
+      if (ticks > longest || run.ticks + ticks > room) break;
       run.ticks += ticks;
       before = timestamp;
     }
-    tracker_ = tracker;
     return run;
   }
 

@@ -51,6 +51,10 @@ class OwnerTracker {
     return ended;
   }
 
+  bool operator==(const OwnerTracker& other) const {
+    return current_ == other.current_ && before_idle_ == other.before_idle_;
+  }
+
  private:
   ContextRule rule_;
   Owner current_;

@@ -54,9 +54,8 @@ double MeasureGen12() { return Measure("tgl", Format::kA32u40, 0, kReports); }
 
 void AccumulateGen12(benchmark::State& state) {
   while (state.KeepRunning()) {
-    const double ours = MeasureGen12();
-    const double theirs = LibI915PerfNanoseconds();
-    const double read = PlainReadNanoseconds();
+    const auto least = LeastOfEach({MeasureGen12, LibI915PerfNanoseconds, PlainReadNanoseconds});
+    const auto [ours, theirs, read] = std::tie(least[0], least[1], least[2]);
     state.counters = {{"ns_a_report", ours},
                       {"libi915_perf_ns", theirs},
                       {"times_as_fast", theirs / ours},
@@ -69,8 +68,9 @@ BENCHMARK(AccumulateGen12)->Iterations(1);
 void Accumulate(benchmark::State& state, const char* platform, Format format, size_t unit,
                 uint64_t switch_every) {
   while (state.KeepRunning()) {
-    const double ours = Measure(platform, format, unit, switch_every);
-    state.counters = {{"ns_for_256_bytes", ours}, {"times_gen12", ours / MeasureGen12()}};
+    const auto least =
+        LeastOfEach({[&] { return Measure(platform, format, unit, switch_every); }, MeasureGen12});
+    state.counters = {{"ns_for_256_bytes", least[0]}, {"times_gen12", least[0] / least[1]}};
   }
 }
 BENCHMARK_CAPTURE(Accumulate, A45, "hsw", Format::kA45, 0, kReports)->Iterations(1);

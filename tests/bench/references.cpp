@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include <array>
+#include <cmath>
 #include <numeric>
 #include <stdexcept>
 #include <vector>
@@ -19,12 +20,20 @@ using SampleRecord = std::array<uint32_t, 2 + 64>;  // a header and a report
 double BestNanoseconds(size_t items, const std::function<void()>& pass) {
   using Clock = std::chrono::steady_clock;
   Clock::duration best = Clock::duration::max();
-  for (const auto end = Clock::now() + std::chrono::milliseconds(500); Clock::now() < end;) {
+  for (const auto end = Clock::now() + std::chrono::milliseconds(30); Clock::now() < end;) {
     const auto start = Clock::now();
     pass();
     best = std::min(best, Clock::now() - start);
   }
   return std::chrono::duration<double, std::nano>(best).count() / static_cast<double>(items);
+}
+
+std::vector<double> LeastOfEach(const std::vector<std::function<double()>>& measures) {
+  std::vector<double> least(measures.size(), HUGE_VAL);
+  for (int round = 0; round < 60; ++round) {
+    for (size_t i = 0; i < measures.size(); ++i) least[i] = std::min(least[i], measures[i]());
+  }
+  return least;
 }
 
 double LibI915PerfNanoseconds() {

@@ -1,5 +1,5 @@
-// The shipped binary on the mock. The mock's kernel runs in this process, so its work is not in the
-// figures. The shim's messages to it are, and stand in for the time that a real driver would take.
+// The shipped binary on the mock. The mock's kernel runs in this process, and the shim times its
+// own messages to it, so both can be left out. A real driver's time is then not in the figures.
 
 #include <benchmark/benchmark.h>
 
@@ -54,16 +54,30 @@ void ScrapeAsPrometheus(const test::RunningExporter& exporter) {
   }
 }
 
+struct Cost {
+  double percent_of_core;  // without the shim's
+  double shim_percent;
+  double user_percent;
+  double wake_ups_a_second;
+  double resident_mib;
+};
+
 // Over `scrapes` intervals of 15 s, after the start is over.
-std::pair<Usage, Usage> Watch(test::RunningExporter& exporter, int scrapes) {
+Cost Watch(const mock::Host& host, test::RunningExporter& exporter, int scrapes) {
   std::this_thread::sleep_for(3s);
   ScrapeAsPrometheus(exporter);
   const Usage before(exporter.process().pid());
+  const auto shim_before = host.shim_time();
   for (int i = 0; i < scrapes; ++i) {
     std::this_thread::sleep_for(15s);
     ScrapeAsPrometheus(exporter);
   }
-  return {before, Usage(exporter.process().pid())};
+  const Usage after(exporter.process().pid());
+  const double shim = std::chrono::duration<double>(host.shim_time() - shim_before).count();
+  const double seconds = 15.0 * scrapes;
+  return {100 * (after.cpu_seconds - before.cpu_seconds - shim) / seconds, 100 * shim / seconds,
+          100 * (after.user_seconds - before.user_seconds) / seconds,
+          (after.sampler_sleeps - before.sampler_sleeps) / seconds, after.resident_mib};
 }
 
 void ServeGpus(benchmark::State& state) {
@@ -71,7 +85,7 @@ void ServeGpus(benchmark::State& state) {
     mock::Host host;
     Populate(host, static_cast<int>(state.range(0)));
     test::RunningExporter exporter(host, Definitions(state));
-    const auto [before, after] = Watch(exporter, 3);
+    const Cost cost = Watch(host, exporter, 3);
 
     std::vector<double> scrapes;
     for (int i = 0; i < 1000; ++i) {
@@ -80,8 +94,9 @@ void ServeGpus(benchmark::State& state) {
       scrapes.push_back(Milliseconds(Clock::now() - start).count());
     }
     std::ranges::sort(scrapes);
-    state.counters = {{"percent_of_core", (after.cpu_seconds - before.cpu_seconds) / 45 * 100},
-                      {"resident_MiB", after.resident_mib},
+    state.counters = {{"percent_of_core", cost.percent_of_core},
+                      {"shim_percent", cost.shim_percent},
+                      {"resident_MiB", cost.resident_mib},
                       {"series", static_cast<double>(exporter.Metrics().series().size())},
                       {"scrape_p50_ms", scrapes[500]},
                       {"scrape_p99_ms", scrapes[990]}};
@@ -93,8 +108,8 @@ BENCHMARK(ServeGpus)->Arg(1)->Arg(8)->Iterations(1);
 void SamplerWakeUps(benchmark::State& state) {
   while (state.KeepRunning()) {
     test::RunningExporter exporter({"--demo", "--gpu", "00:02.0"});
-    const auto [before, after] = Watch(exporter, 1);
-    state.counters = {{"a_second", (after.sampler_sleeps - before.sampler_sleeps) / 15}};
+    const Cost cost = Watch(mock::Host(), exporter, 1);
+    state.counters = {{"a_second", cost.wake_ups_a_second}};
   }
 }
 BENCHMARK(SamplerWakeUps)->Iterations(1);
@@ -110,15 +125,14 @@ void ServeHundredThousandReports(benchmark::State& state) {
     test::Words flags = Definitions(state);
     flags.insert(flags.end(), {"--oa.period", "11us"});
     test::RunningExporter exporter(host, flags);
-    const auto [before, after] = Watch(exporter, 2);
+    const Cost cost = Watch(host, exporter, 2);
     const test::Scrape scrape = exporter.Metrics();
-    state.counters = {
-        {"reports_a_second", scrape.Sum("intel_gpu_oa_reports_total") /
-                                 scrape.Sum("intel_gpu_oa_sampled_seconds_total")},
-        {"user_percent_of_core", (after.user_seconds - before.user_seconds) / 30 * 100},
-        {"percent_of_core", (after.cpu_seconds - before.cpu_seconds) / 30 * 100},
-        {"lost",
-         static_cast<double>(gpu.totals().reports_lost) + scrape.Sum("intel_gpu_oa_losses_total")}};
+    state.counters = {{"reports_a_second", scrape.Sum("intel_gpu_oa_reports_total") /
+                                               scrape.Sum("intel_gpu_oa_sampled_seconds_total")},
+                      {"user_percent_of_core", cost.user_percent},
+                      {"percent_of_core", cost.percent_of_core},
+                      {"lost", static_cast<double>(gpu.totals().reports_lost) +
+                                   scrape.Sum("intel_gpu_oa_losses_total")}};
   }
 }
 BENCHMARK(ServeHundredThousandReports)->Iterations(1);

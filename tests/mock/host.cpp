@@ -52,9 +52,9 @@ void Host::SetParanoid(bool paranoid) {
   kernel_->SetParanoid(paranoid);
 }
 
-uint64_t Host::requests_served() const {
+std::chrono::nanoseconds Host::shim_time() const {
   const auto lock = kernel_->Enter();
-  return kernel_->requests_served();
+  return kernel_->shim_time();
 }
 
 void Host::AddProcess(const FakeProcess& process) {

@@ -70,7 +70,8 @@ class Host {
 
   // Both drivers' sysctl. At first it is on, so OA needs Gpu::SetPrivileged.
   void SetParanoid(bool paranoid);
-  uint64_t requests_served() const;
+  // The processor time that children have spent carrying their calls to the kernel.
+  std::chrono::nanoseconds shim_time() const;
 
   void AddProcess(const FakeProcess& process);
   void EndProcess(int pid);

@@ -167,7 +167,7 @@ void Kernel::Serve(int connection) {
   }
 
   const auto lock = Enter();
-  ++requests_served_;
+  shim_time_ += std::chrono::nanoseconds(request.overhead_ns);
   try {
     Call call(peer.pid);
     const int64_t result = Dispatch(call, request);

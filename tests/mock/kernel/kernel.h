@@ -32,7 +32,7 @@ class Kernel {
 
   Tree& tree() { return tree_; }
   Procfs& procfs() { return procfs_; }
-  uint64_t requests_served() const { return requests_served_; }
+  std::chrono::nanoseconds shim_time() const { return shim_time_; }
 
  private:
   class Descriptor {
@@ -70,7 +70,7 @@ class Kernel {
   std::map<uint64_t, OpenFile> files_;  // By the inode of the client's socket.
   bool paranoid_ = true;
   int next_card_ = 0;
-  uint64_t requests_served_ = 0;
+  std::chrono::nanoseconds shim_time_{};
 
   Descriptor listener_;
   Descriptor hangups_;  // An epoll set of the open files.

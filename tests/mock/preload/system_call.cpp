@@ -14,6 +14,14 @@
 namespace mock::preload {
 namespace {
 
+constinit std::atomic<uint64_t> untold_overhead_ns{0};
+
+uint64_t ThreadNanoseconds() {
+  timespec time{};
+  real_syscall(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
 template <typename... Arguments>
 long Uninterrupted(long number, Arguments... arguments) {
   long result = 0;
@@ -54,12 +62,15 @@ constinit Next<long(long, ...)> real_syscall("syscall");
 
 const char* Root() { return getenv(wire::kRootVariable); }
 
-long CallKernel(const wire::Request& request) {
+long CallKernel(wire::Request request) {
   const int saved_errno = errno;
+  const uint64_t start_ns = ThreadNanoseconds();
+  request.overhead_ns = untold_overhead_ns.exchange(0, std::memory_order_relaxed);
   const long connection = real_syscall(SYS_socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
   if (connection < 0) return -1;
   const long result = Exchange(connection, request);
   real_syscall(SYS_close, connection);
+  untold_overhead_ns.fetch_add(ThreadNanoseconds() - start_ns, std::memory_order_relaxed);
   errno = result < 0 ? static_cast<int>(-result) : saved_errno;
   return result < 0 ? -1 : result;
 }

@@ -40,7 +40,7 @@ extern Next<long(long, ...)> real_syscall;
 const char* Root();
 
 // Returns as a system call does: a result, or -1 with errno set.
-long CallKernel(const wire::Request& request);
+long CallKernel(wire::Request request);
 
 // Whether `fd` is a file of the mock kernel, and which. Keeps errno.
 bool Identify(int fd, wire::FileAddress& address);

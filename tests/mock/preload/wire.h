@@ -42,6 +42,7 @@ struct Request {
   Call call;
   uint64_t file;
   uint64_t arguments[4];
+  uint64_t overhead_ns;  // The processor time of earlier exchanges, not yet told.
 };
 
 // A reply that comes with a descriptor has that descriptor as its result.
