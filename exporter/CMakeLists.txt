@@ -57,6 +57,7 @@ add_library(exporter STATIC
   machine/procfs/client_scanner.cpp
   machine/procfs/descriptors.cpp
   machine/procfs/fdinfo.cpp
+  machine/procfs/process_list.cpp
   machine/procfs/workload_namer.cpp
   machine/readings.cpp
   machine/replay_machine.cpp

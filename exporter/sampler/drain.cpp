@@ -9,6 +9,9 @@ using namespace std::chrono_literals;
 
 constexpr size_t kRingBytes = size_t{16} << 20;
 
+// Waking up with cold caches costs more than the reports of this long do.
+constexpr Duration kLongestInterval = 500ms;
+
 // After a loss is signalled, up to three runs may get reports from before it: those buffered, those
 // that i915's timer had not yet found, and the one that was held back. The gap is in the fourth.
 constexpr int kRunsFromLossToGap = 4;
@@ -18,8 +21,8 @@ constexpr int kRunsFromLossToGap = 4;
 Duration DrainInterval(const UnitPlan& plan) {
   const size_t capacity = kRingBytes / plan.sets.front()->set->layout().bytes;
   return plan.period > 0s
-             ? std::clamp<Duration>(ToDuration(plan.period * capacity / 4), 10ms, 250ms)
-             : 250ms;
+             ? std::clamp<Duration>(ToDuration(plan.period * capacity / 4), 10ms, kLongestInterval)
+             : kLongestInterval;
 }
 
 Drain::Drain(std::unique_ptr<perfcore::Stream> stream, const UnitPlan& plan,

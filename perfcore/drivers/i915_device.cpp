@@ -14,7 +14,7 @@ namespace perfcore {
 namespace {
 
 // A read sees only what the kernel's timer last found (oa_poll_check_timer_cb). Its default of
-// 5 ms wakes a processor 200 times a second, and we read only a few times.
+// 5 ms wakes a processor 200 times a second, and we read only twice.
 constexpr std::chrono::nanoseconds kPollPeriod = std::chrono::milliseconds(50);
 
 // Refused with the same EACCES as a lack of privilege (read_properties_unlocked).

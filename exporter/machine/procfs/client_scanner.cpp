@@ -1,8 +1,5 @@
 #include "exporter/machine/procfs/client_scanner.h"
 
-#include <linux/magic.h>
-#include <sys/vfs.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <set>
@@ -11,7 +8,6 @@
 #include "exporter/machine/procfs/descriptors.h"
 #include "exporter/machine/procfs/fdinfo.h"
 #include "perfcore/io/file.h"
-#include "perfcore/io/text.h"
 
 namespace exporter {
 namespace {
@@ -24,13 +20,6 @@ constexpr Duration kSearchYoungEvery = 500ms;
 constexpr Duration kSearchUsersEvery = 9500ms;
 constexpr Duration kSearchOldEvery = 114500ms;
 
-// Only the host's PID namespace has the kernel's threads. A copy of procfs is taken as it is.
-bool SeesHost(const std::string& procfs) {
-  struct statfs filesystem{};
-  return statfs(procfs.c_str(), &filesystem) != 0 || filesystem.f_type != PROC_SUPER_MAGIC ||
-         perfcore::ReadText(procfs + "/2/comm") == "kthreadd";
-}
-
 // logind opens the GPU for a compositor, and it and systemd each keep a copy of the descriptor.
 bool KeepsForOthers(const WorkloadId& workload) {
   return workload.comm == "systemd" || workload.comm == "systemd-logind";
@@ -39,12 +28,7 @@ bool KeepsForOthers(const WorkloadId& workload) {
 }  // namespace
 
 ClientScanner::ClientScanner(std::string procfs, std::string pod_logs)
-    : procfs_(std::move(procfs)), namer_(std::move(pod_logs)), sees_host_(SeesHost(procfs_)) {
-  // We hold nodes open ourselves. That procfs may number us differently from getpid().
-  std::error_code ignored;
-  const std::string self = std::filesystem::read_symlink(procfs_ + "/self", ignored);
-  own_pid_ = static_cast<int>(perfcore::ParseDigits(self, 10).value_or(0));
-}
+    : procfs_(std::move(procfs)), namer_(std::move(pod_logs)), list_(procfs_) {}
 
 std::string ClientScanner::PathOf(int pid) const { return procfs_ + "/" + std::to_string(pid); }
 
@@ -79,14 +63,8 @@ ClientScan ClientScanner::Scan(Time now, const Machine::MayRead& may_read) {
 
 void ClientScanner::ListProcesses(Time now) {
   next_listing_ = now + kListEvery;
-  std::vector<int> pids;
-  pids.reserve(processes_.size() + 64);
-  const bool listed = ForEachProcess(procfs_, [&](int pid) {
-    if (pid != own_pid_) pids.push_back(pid);
-  });
-  listing_error_ = listed ? 0 : errno;
-  if (!std::ranges::is_sorted(pids)) std::ranges::sort(pids);
-
+  list_.Update(now);
+  const std::vector<int>& pids = list_.pids();
   std::vector<Process> processes;
   processes.reserve(pids.size());
   auto known = processes_.begin();
@@ -160,14 +138,7 @@ bool ClientScanner::Refresh(int pid, Descriptor& descriptor,
 }
 
 std::string ClientScanner::Problem() const {
-  if (listing_error_ != 0) {
-    return "cannot list " + procfs_ + ": " + std::generic_category().message(listing_error_);
-  }
-  if (!sees_host_) {
-    return procfs_ +
-           " does not show the host's processes; a container needs the host's PID namespace "
-           "(docker: --pid host)";
-  }
+  if (std::string problem = list_.Problem(); !problem.empty()) return problem;
   // A security module may hide a few processes even from root.
   const auto count = [&](Access access) {
     return std::ranges::count(processes_, access, &Process::access);

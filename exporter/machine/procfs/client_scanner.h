@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "exporter/machine/machine.h"
+#include "exporter/machine/procfs/process_list.h"
 #include "exporter/machine/procfs/workload_namer.h"
 
 namespace exporter {
@@ -54,13 +55,11 @@ class ClientScanner {
 
   std::string procfs_;
   WorkloadNamer namer_;
-  int own_pid_ = 0;
-  bool sees_host_;
+  ProcessList list_;
   std::map<std::string, std::string> addresses_;
 
   bool first_scan_ = true;
   Time next_listing_ = kLongAgo;
-  int listing_error_ = 0;
   std::vector<Process> processes_;  // by pid
   std::map<int, GpuUser> users_;
 };

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include <array>
+#include <utility>
 
 #include "perfcore/io/file.h"
 #include "perfcore/io/text.h"
@@ -14,9 +15,12 @@ namespace {
 
 // getdents64 saves the stat and the 32 KiB allocation that opendir makes for each directory.
 template <class Visit>
-bool ForEachNumbered(const std::string& path, Visit visit) {
+bool ForEachNumbered(const std::string& path, PidRange range, Visit visit) {
   const perfcore::UniqueFd directory(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (!directory) return false;
+  // A process's place in procfs is its pid plus 258 (proc_pid_readdir). Starting that much early
+  // also finds one that had its pid, but not yet its folder, at the last look.
+  if (range.first > 0) lseek(directory.get(), range.first, SEEK_SET);
   alignas(dirent64) std::array<char, 16 * 1024> buffer;
   while (true) {
     const ssize_t size = getdents64(directory.get(), buffer.data(), buffer.size());
@@ -25,6 +29,7 @@ bool ForEachNumbered(const std::string& path, Visit visit) {
       const auto* entry = reinterpret_cast<const dirent64*>(&buffer[at]);
       at += entry->d_reclen;
       if (const auto number = perfcore::ParseDigits(entry->d_name, 10)) {
+        if (std::cmp_greater(*number, range.last)) return true;
         visit(static_cast<int>(*number), directory.get(), entry->d_name);
       }
     }
@@ -33,15 +38,16 @@ bool ForEachNumbered(const std::string& path, Visit visit) {
 
 }  // namespace
 
-bool ForEachProcess(const std::string& procfs, const std::function<void(int pid)>& visit) {
-  return ForEachNumbered(procfs, [&](int pid, int, const char*) { visit(pid); });
+bool ForEachProcess(const std::string& procfs, PidRange range,
+                    const std::function<void(int pid)>& visit) {
+  return ForEachNumbered(procfs, range, [&](int pid, int, const char*) { visit(pid); });
 }
 
 bool ForEachDescriptor(const std::string& process,
                        const std::function<void(int fd, std::string_view target)>& visit) {
   bool refused = false;
   const bool listed =
-      ForEachNumbered(process + "/fd", [&](int fd, int directory, const char* name) {
+      ForEachNumbered(process + "/fd", {}, [&](int fd, int directory, const char* name) {
         if (refused) return;
         std::array<char, 256> target;
         const ssize_t size = readlinkat(directory, name, target.data(), target.size());
@@ -55,7 +61,7 @@ bool ForEachDescriptor(const std::string& process,
 
 std::vector<StreamHolder> FindStreamHolders(const std::string& procfs) {
   std::vector<StreamHolder> holders;
-  ForEachProcess(procfs, [&](int pid) {
+  ForEachProcess(procfs, {}, [&](int pid) {
     const std::string process = procfs + "/" + std::to_string(pid);
     bool holds = false;
     ForEachDescriptor(process, [&](int, std::string_view target) {

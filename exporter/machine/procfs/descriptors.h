@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -7,10 +8,17 @@
 
 namespace exporter {
 
+struct PidRange {
+  int first = 0;
+  int last = INT_MAX;
+};
+
 // These run over every process of a host, and so allocate nothing for each entry. They return
 // false, with errno set, if the directory cannot be listed.
 
-bool ForEachProcess(const std::string& procfs, const std::function<void(int pid)>& visit);
+// It may visit some beyond `range`, which must be the whole one unless procfs is the real thing.
+bool ForEachProcess(const std::string& procfs, PidRange range,
+                    const std::function<void(int pid)>& visit);
 
 // `process` is its directory in procfs.
 bool ForEachDescriptor(const std::string& process,

@@ -36,9 +36,13 @@ ssize_t ReadKernelFile(int fd, uint64_t file, void* buffer, size_t size) {
 }
 
 ssize_t Read(int fd, void* buffer, size_t size) {
-  wire::FileAddress address{};
-  if (Identify(fd, address)) return ReadKernelFile(fd, address.file, buffer, size);
-  return Refresh(fd, -1) ? real_read(fd, buffer, size) : -1;
+  {
+    const Overhead overhead;
+    wire::FileAddress address{};
+    if (Identify(fd, address)) return ReadKernelFile(fd, address.file, buffer, size);
+    if (!Refresh(fd, -1)) return -1;
+  }
+  return real_read(fd, buffer, size);
 }
 
 ssize_t ReadAt(int fd, void* buffer, size_t size, off_t offset) {

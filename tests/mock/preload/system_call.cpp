@@ -15,6 +15,7 @@ namespace mock::preload {
 namespace {
 
 constinit std::atomic<uint64_t> untold_overhead_ns{0};
+constinit thread_local int overhead_depth = 0;
 
 uint64_t ThreadNanoseconds() {
   timespec time{};
@@ -60,17 +61,25 @@ long Exchange(long connection, const wire::Request& request) {
 
 constinit Next<long(long, ...)> real_syscall("syscall");
 
+Overhead::Overhead() {
+  if (overhead_depth++ == 0) start_ns_ = ThreadNanoseconds();
+}
+
+Overhead::~Overhead() {
+  if (--overhead_depth != 0) return;
+  untold_overhead_ns.fetch_add(ThreadNanoseconds() - start_ns_, std::memory_order_relaxed);
+}
+
 const char* Root() { return getenv(wire::kRootVariable); }
 
 long CallKernel(wire::Request request) {
   const int saved_errno = errno;
-  const uint64_t start_ns = ThreadNanoseconds();
+  const Overhead overhead;
   request.overhead_ns = untold_overhead_ns.exchange(0, std::memory_order_relaxed);
   const long connection = real_syscall(SYS_socket, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
   if (connection < 0) return -1;
   const long result = Exchange(connection, request);
   real_syscall(SYS_close, connection);
-  untold_overhead_ns.fetch_add(ThreadNanoseconds() - start_ns, std::memory_order_relaxed);
   errno = result < 0 ? static_cast<int>(-result) : saved_errno;
   return result < 0 ? -1 : result;
 }

@@ -39,6 +39,17 @@ extern Next<long(long, ...)> real_syscall;
 // The folder that stands in for "/", or null when the shim should stay out of the way.
 const char* Root();
 
+// Times what a real kernel would not cost its caller, for benchmarks to leave out. It may nest.
+class Overhead {
+ public:
+  Overhead();
+  Overhead(const Overhead&) = delete;
+  ~Overhead();
+
+ private:
+  uint64_t start_ns_ = 0;
+};
+
 // Returns as a system call does: a result, or -1 with errno set.
 long CallKernel(wire::Request request);
 

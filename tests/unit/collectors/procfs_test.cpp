@@ -1,7 +1,9 @@
 // From the texts of procfs to clients with names, on fixture trees and in stepped time.
 #include <gtest/gtest.h>
 #include <sys/fsuid.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 
@@ -9,6 +11,7 @@
 #include "exporter/machine/procfs/client_scanner.h"
 #include "exporter/machine/procfs/fdinfo.h"
 #include "perfcore/io/text.h"
+#include "tests/mock/process.h"
 #include "tests/support/reference.h"
 #include "tests/support/scratch.h"
 
@@ -131,6 +134,23 @@ TEST(Cgroups, OfRealHostsAreRead) {
   EXPECT_EQ(found, expected);
   EXPECT_EQ(Clues(test::ReadFile(test::Reference("samples/cgroup/slurm-v1-whole-file.txt"))),
             "||4824887");
+}
+
+TEST(ProcessList, FindsNewProcessesOfTheRealProcfsAndInTimeForgetsThem) {
+  ProcessList list("/proc");
+  Time now;
+  list.Update(now);
+  const auto has = [&](int pid) { return std::ranges::binary_search(list.pids(), pid); };
+  int pid = 0;
+  for (int i = 0; i < 3; ++i) {
+    const mock::Process child({"sleep", "100"});
+    list.Update(now += 1s);
+    EXPECT_TRUE(has(pid = child.pid()));
+    EXPECT_TRUE(has(getppid()));
+    EXPECT_FALSE(has(getpid()));
+  }
+  list.Update(now + 1min);
+  EXPECT_FALSE(has(pid));
 }
 
 class Scanner : public testing::Test {
