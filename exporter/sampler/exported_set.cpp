@@ -25,13 +25,15 @@ ExportedSet::ExportedSet(perfcore::MetricSetPtr metric_set, const Filter& wanted
     : set(std::move(metric_set)) {
   // From the timestamps, so that a set without GpuTime has it too.
   columns.push_back({std::string(kCommonCounters[kSampledSeconds].name),
-                     "GpuTime: Time over which this set was counted.", 0, kSampledSeconds});
+                     "GpuTime: Time over which this set was counted.", kSampledSeconds});
+  positions.push_back(0);
   const std::vector<CounterName> names = NameCounters(*set);
   const auto add = [&](auto belongs) {
     for (size_t i = 0; i < names.size(); ++i) {
       const perfcore::Counter& counter = set->counters[i];
       if (names[i].name.empty() || !belongs(counter, names[i])) continue;
-      columns.push_back({names[i].name, HelpFor(counter), i, names[i].common});
+      columns.push_back({names[i].name, HelpFor(counter), names[i].common});
+      positions.push_back(i);
     }
     return columns.size();
   };
@@ -46,7 +48,7 @@ ExportedSet::ExportedSet(perfcore::MetricSetPtr metric_set, const Filter& wanted
 
   for (const Common common : {kMemoryWritten, kMemoryRead}) {
     if (const auto column = ColumnOf(common)) {
-      const bool gti = set->counters[columns[*column].position].symbol.starts_with("Gti");
+      const bool gti = set->counters[positions[*column]].symbol.starts_with("Gti");
       memory_source = gti ? "gti" : "device";
     }
   }

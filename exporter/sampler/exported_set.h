@@ -13,9 +13,8 @@ namespace exporter {
 // starting with the sampled time, then the other totals, then the gauges.
 struct ExportedSet {
   struct Column {
-    std::string name;     // after kOaPrefix
-    std::string help;     // escaped
-    size_t position = 0;  // among the set's counters; the sampled time needs none
+    std::string name;  // after kOaPrefix
+    std::string help;  // escaped
     std::optional<Common> common;
   };
 
@@ -28,6 +27,7 @@ struct ExportedSet {
 
   perfcore::MetricSetPtr set;
   std::vector<Column> columns;
+  std::vector<size_t> positions;  // of each column among the set's counters; 0 for the sampled time
   size_t common_columns = 0;
   size_t total_columns = 0;   // with the common ones
   std::string memory_source;  // "device", "gti" or empty

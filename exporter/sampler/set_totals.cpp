@@ -45,7 +45,7 @@ void SetTotals::OnWindow(std::span<const perfcore::Share> shares) {
     const auto values = evaluator_.Evaluate(share);
     amounts_[0] = evaluator_.SecondsOf(share);
     for (size_t column = 1; column < amounts_.size(); ++column) {
-      amounts_[column] = values[exported_->columns[column].position];
+      amounts_[column] = values[exported_->positions[column]];
     }
     for (size_t column = 0; column < amounts_.size(); ++column) totals_[column] += amounts_[column];
     if (contexts_) contexts_->Add(share.owner, amounts_, now_);
@@ -63,8 +63,8 @@ void SetTotals::CloseGauges() {
   if (recent_.ticks() == 0) return;
   const auto values = evaluator_.Evaluate(recent_);
   gauges_.clear();
-  for (const auto& column : std::span(exported_->columns).subspan(exported_->total_columns)) {
-    gauges_.push_back(values[column.position]);
+  for (const size_t position : std::span(exported_->positions).subspan(exported_->total_columns)) {
+    gauges_.push_back(values[position]);
   }
   recent_ = {};
   changed_ = true;

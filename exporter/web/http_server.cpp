@@ -31,7 +31,7 @@ void Send(mg_connection* connection, Response response, bool with_body) {
   const char* accepted = mg_get_header(connection, "Accept-Encoding");
   const bool gzip = response.status == 200 && accepted != nullptr && AcceptsGzip(accepted);
   if (gzip) response.body = Gzip(response.body);
-  const std::string head = fmt::format(
+  std::string message = fmt::format(
       "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\n{}{}"
       "Vary: Accept-Encoding\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n"
       "Content-Security-Policy: default-src 'none'; style-src 'unsafe-inline'; img-src data:\r\n"
@@ -39,8 +39,8 @@ void Send(mg_connection* connection, Response response, bool with_body) {
       response.status, mg_get_response_code_text(connection, response.status),
       response.content_type, response.body.size(), gzip ? "Content-Encoding: gzip\r\n" : "",
       response.status == 405 ? "Allow: GET, HEAD\r\n" : "");
-  mg_write(connection, head.data(), head.size());
-  if (with_body) mg_write(connection, response.body.data(), response.body.size());
+  if (with_body) message += response.body;
+  mg_write(connection, message.data(), message.size());
 }
 
 }  // namespace

@@ -23,7 +23,13 @@ class Evaluator {
   double SecondsOf(const Share& share) const;
 
  private:
+  struct Weight {
+    double scale;
+    bool by_time;
+  };
+
   MetricSetPtr set_;
+  std::vector<Weight> weights_;  // apart from the counters' texts, to spare the cache
   std::vector<double> scratch_;
   std::vector<double> values_;
 };

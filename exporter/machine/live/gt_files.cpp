@@ -10,6 +10,16 @@ namespace {
 
 using perfcore::ListNumbered;
 
+std::map<std::string, std::string> FindThrottles(const std::string& folder,
+                                                 const std::string& prefix) {
+  std::map<std::string, std::string> paths;
+  for (const std::string& file : perfcore::ListDirectory(folder, prefix)) {
+    paths[ValidText(file.substr(prefix.size()))] = folder + file;
+  }
+  paths.erase("status");  // i915's "any of them"
+  return paths;
+}
+
 std::vector<GtFiles> FindOnXe(const std::string& card) {
   std::vector<GtFiles> found;
   for (const int tile : ListNumbered(card + "/device", "tile")) {
@@ -22,8 +32,7 @@ std::vector<GtFiles> FindOnXe(const std::string& card) {
                        gt + "freq0/cur_freq",
                        gt + "freq0/max_freq",
                        gt + "gtidle/idle_residency_ms",
-                       gt + "freq0/throttle/",
-                       "reason_",
+                       FindThrottles(gt + "freq0/throttle/", "reason_"),
                        true});
     }
   }
@@ -40,8 +49,7 @@ std::vector<GtFiles> FindOnI915(const std::string& card) {
                      gt + "rps_cur_freq_mhz",
                      gt + "rps_max_freq_mhz",
                      gt + "rc6_residency_ms",
-                     gt,
-                     "throttle_reason_"});
+                     FindThrottles(gt, "throttle_reason_")});
   }
   if (found.empty()) {  // before Linux 5.19
     found.push_back({{},
@@ -74,12 +82,8 @@ Vitals::Gt GtFiles::Read(bool may_wake) const {
   if (!may_wake) return vitals;
 
   if (const auto slept = ReadSleepTime()) vitals.sleep_seconds = slept->count();
-  for (const std::string& file : perfcore::ListDirectory(throttle_directory, throttle_prefix)) {
-    const std::string reason = ValidText(file.substr(throttle_prefix.size()));
-    if (reason == "status") continue;  // i915's "any of them"
-    if (const auto value = perfcore::ReadNumber(throttle_directory + file)) {
-      vitals.throttled[reason] = *value != 0;
-    }
+  for (const auto& [reason, path] : throttles) {
+    if (const auto value = perfcore::ReadNumber(path)) vitals.throttled[reason] = *value != 0;
   }
   return vitals;
 }

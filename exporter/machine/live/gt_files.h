@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,8 +16,7 @@ struct GtFiles {
   std::string requested_mhz;
   std::string max_mhz;
   std::string sleep_ms;
-  std::string throttle_directory;
-  std::string throttle_prefix;
+  std::map<std::string, std::string> throttles;  // by reason
   bool frequencies_wake = false;
 
   // It opens no file, and so wakes nothing.
@@ -25,7 +25,9 @@ struct GtFiles {
   Vitals::Gt Read(bool may_wake) const;
   std::optional<Seconds> ReadSleepTime() const;
 
-  bool operator==(const GtFiles& other) const { return actual_mhz == other.actual_mhz; }
+  bool operator==(const GtFiles& other) const {
+    return actual_mhz == other.actual_mhz && throttles == other.throttles;
+  }
 };
 
 }  // namespace exporter

@@ -139,7 +139,7 @@ TEST_F(Pause, LastsUntilEveryCommandHasEndedEvenIfPauseIsKilled) {
 TEST_F(Pause, LetsARealProfilerRecord) {
   if (!mock::Process::IsInstalled("i915-perf-recorder")) GTEST_SKIP() << "needs intel-gpu-tools";
   const Scratch scratch;
-  const Words recorder = {"i915-perf-recorder", "-m", "RenderBasic", "-o", scratch.path("out")};
+  const Words recorder = mock::IgtRecorder("RenderBasic", "0.001", scratch.path("out"));
   EXPECT_NE(RunProgram(recorder, host_.Environment()).status, 0);
   EXPECT_EQ(i915_.totals().refused_as_busy, 1);
 
