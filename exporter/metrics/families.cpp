@@ -2,9 +2,12 @@
 
 namespace exporter {
 
-Labels With(Labels labels, std::string name, std::string value) {
-  labels.push_back({std::move(name), std::move(value)});
-  return labels;
+Labels With(const Labels& labels, std::string name, std::string value) {
+  Labels longer;
+  longer.reserve(labels.size() + 1);
+  longer.assign(labels.begin(), labels.end());
+  longer.push_back({std::move(name), std::move(value)});
+  return longer;
 }
 
 prometheus::ClientMetric& Families::Add(MetricId id, Labels labels, double value) {

@@ -12,7 +12,7 @@ namespace exporter {
 
 using Labels = std::vector<prometheus::ClientMetric::Label>;
 
-Labels With(Labels labels, std::string name, std::string value);
+Labels With(const Labels& labels, std::string name, std::string value);
 
 // Gathers series into their families, in whatever order they come.
 class Families {

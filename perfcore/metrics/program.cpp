@@ -26,7 +26,7 @@ uint64_t Bits(Real value) {
 }
 
 template <class Real>
-Real Compute(Program::Operation operation, Real a, Real b) {
+[[gnu::always_inline]] inline Real Compute(Program::Operation operation, Real a, Real b) {
   const auto shift = [&] { return static_cast<int>(std::min<uint64_t>(Bits(b), 64)); };
   switch (operation) {
     case kAdd:
