@@ -46,6 +46,8 @@ void Attribution::Update(Time now, OaWindow counters, const std::map<Claimant, d
   windows_.push_back(
       {std::move(counters), now, seconds, busy ? std::optional(*busy * seconds) : std::nullopt});
 
+  TakeOverflow();
+
   // Those who reported last are surest of when they ran, and so choose first.
   std::erase_if(habits_, [&](const auto& habit) { return !claims.contains(habit.first); });
   std::vector<std::pair<Claimant, double>> order(claims.begin(), claims.end());
@@ -68,6 +70,8 @@ void Attribution::Update(Time now, OaWindow counters, const std::map<Claimant, d
       awaited_since = std::min(awaited_since, habit.last_report);
   }
 
+  KeepOverflow();
+
   std::erase_if(windows_, [&](const Window& window) {
     const bool idle = window.busy == 0;
     const bool complete = window.Unclaimed() == 0 && (idle || window.end <= awaited_since);
@@ -81,6 +85,25 @@ double Attribution::LagSeconds() const {
   return kLagSeconds + std::max(0.0, Seconds(last_lag_).count());
 }
 
+// Claims beyond the newest window's busy time may be for reports that are still to come.
+void Attribution::KeepOverflow() {
+  const Window& newest = windows_.back();
+  const double excess =
+      std::min(newest.claimed - newest.busy.value_or(newest.claimed), LagSeconds());
+  if (excess <= 0) return;
+  for (const auto& [claimant, seconds] : newest.claims)
+    overflow_[claimant] = excess * seconds / newest.claimed;
+}
+
+void Attribution::TakeOverflow() {
+  Window& newest = windows_.back();
+  double all = 0;
+  for (const auto& [claimant, seconds] : overflow_) all += seconds;
+  for (const auto& [claimant, seconds] : std::exchange(overflow_, {})) {
+    newest.Claim(claimant, seconds * std::min(1.0, newest.busy.value_or(0) / all));
+  }
+}
+
 // What those who have not yet reported for this window will claim, if they go on as before.
 double Attribution::ExpectedOfOthers(const Window& window, Claimant claimant) const {
   double load = 0;
@@ -92,9 +115,9 @@ double Attribution::ExpectedOfOthers(const Window& window, Claimant claimant) co
 
 // Engine time goes to the windows since the workload's last report: first to their unclaimed busy
 // time, evenly. More than that ran beside another's work, and goes to the newest windows.
-void Attribution::Place(Claimant claimant, double seconds, Habit& habit) {
-  double rest = seconds + std::exchange(habit.carried, 0);
-  if (rest <= 0) return;
+void Attribution::Place(Claimant claimant, double seconds, const Habit& habit) {
+  if (seconds <= 0) return;
+  double rest = seconds;
   auto eligible =
       windows_ | std::views::reverse |
       std::views::take_while([&](const Window& window) { return window.end > habit.last_report; });
@@ -113,14 +136,7 @@ void Attribution::Place(Claimant claimant, double seconds, Habit& habit) {
     for (Window& window : eligible) window.Claim(claimant, fitting * *part++ / all);
     rest -= fitting;
   }
-  if (seconds <= 0) return;
 
-  // Where it has filled the newest window itself, the rest may be in reports still to come.
-  const Window& newest = windows_.back();
-  if (newest.claims.size() == newest.claims.count(claimant)) {
-    habit.carried = std::min(rest, LagSeconds());
-    rest -= habit.carried;
-  }
   double busy = 0;
   for (Window& window : eligible) {
     const double part = std::min(rest, window.busy.value_or(0));

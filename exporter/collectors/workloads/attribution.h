@@ -51,18 +51,20 @@ class Attribution {
     Time last_report = kLongAgo;
     Time last_lump = kLongAgo;
     double load = 0;  // engine seconds a second, by its last report
-    double carried = 0;
   };
 
   double LagSeconds() const;
+  void KeepOverflow();
+  void TakeOverflow();
   double ExpectedOfOthers(const Window& window, Claimant claimant) const;
-  void Place(Claimant claimant, double seconds, Habit& habit);
+  void Place(Claimant claimant, double seconds, const Habit& habit);
   void Settle(const Window& window, const Pay& pay);
 
   std::optional<Time> last_update_;
   Duration last_lag_{};
   std::deque<Window> windows_;
   std::map<Claimant, Habit> habits_;
+  std::map<Claimant, double> overflow_;
   Totals totals_;
 };
 

@@ -108,8 +108,8 @@ TEST_P(Shares, PodsThatTakeTurnsGetTheirOwnCountersAndThenShareByEngineTime) {
                           .client = serve_.client};
   const RunningExporter exporter(host_);
   exporter.Await([](const Scrape& now) { return Attributed(now, "none") > 0; });
-  Run(exporter, {train}, train_, 3);
-  Run(exporter, {serve}, serve_, 3);
+  Run(exporter, {train}, train_, 5);
+  Run(exporter, {serve}, serve_, 5);
 
   const Scrape turns = Settled(exporter);
   for (const auto& [tenant, phase] : {std::pair(train_, train), {serve_, serve}}) {
@@ -119,7 +119,7 @@ TEST_P(Shares, PodsThatTakeTurnsGetTheirOwnCountersAndThenShareByEngineTime) {
     EXPECT_NEAR(Share(turns, "eu_stall_seconds", tenant) / busy, phase.eu_stall, 0.01);
     EXPECT_NEAR(Share(turns, "memory_read_bytes", tenant) / busy, phase.read_bytes_per_second, 4e7);
   }
-  EXPECT_GT(Attributed(turns, "sole"), 5.5);
+  EXPECT_GT(Attributed(turns, "sole"), 9);
   EXPECT_EQ(Attributed(turns, "shared"), 0);
 
   Run(exporter, {train, serve}, serve_, Truth(serve_) + 1);
@@ -140,7 +140,7 @@ TEST_P(Shares, TwoPodsAndAHostProcessEachGetTheirOwnTime) {
        {.duration = 10ms, .context = 0x100, .client = serve_.client},
        {.duration = 20ms, .context = 0x180, .client = host.client},
        {.duration = 40ms}},
-      serve_, 0.4);
+      serve_, 1);
 
   const Scrape scrape = Settled(exporter);
   for (const Tenant& tenant : {train_, serve_, host}) {

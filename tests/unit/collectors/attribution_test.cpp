@@ -133,6 +133,14 @@ TEST_F(Tenants, ALateSamplerNeitherMovesNorHoldsUpAShare) {
   EXPECT_NEAR(tenants_[1].eu_active, 3, 0.01);
 }
 
+TEST_F(Tenants, ThatEndTogetherBothGetWhatALateSamplerStillHeld) {
+  lag_ = 0.5;
+  Run(6, {0.6, 0.2});
+  Run(1, {0, 0});
+  EXPECT_NEAR(tenants_[0].busy, 3.6, 0.01);
+  EXPECT_NEAR(tenants_[1].busy, 1.2, 0.01);
+}
+
 TEST_F(Tenants, WorkThatNobodyReportsIsHeldForHalfAMinuteAndThenIsNobodys) {
   tenants_[0].reports_every = 0;
   Run(30, {1, 0});
