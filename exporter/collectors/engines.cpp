@@ -10,7 +10,11 @@ void EnginesCollector::Connect(Time now, Hardware& hardware, const perfcore::Dev
   const auto& gts = hardware.identity().gts;
   const auto media = std::ranges::find(gts, true, &GpuIdentity::Gt::media);
   video_gt_ = media != gts.end() ? media->id : 0;
-  if (device == nullptr) return counters_.reset();
+  if (device == nullptr) {
+    counters_.reset();
+    counters_exist_.reset();  // xe's ccs_mode may change the engines meanwhile
+    return;
+  }
   if (!counters_exist_) {
     // A kernel that cannot list its engines leaves nothing to count, which would look like rest.
     counters_exist_ = hardware.HasEngineCounters() && !device->engines.empty();

@@ -26,16 +26,20 @@ Reply Pause(const Request& request, Fleet& fleet, Time now, std::optional<Pauses
   const Pauses::Id id = fleet.pauses().Add(
       request.gpus, timed ? now + ToDuration(Seconds(request.seconds)) : Time::max(),
       request.while_connected, now);
-  fleet.ApplyPauses();
+  const bool collectors_obeyed = fleet.ApplyPauses();
   // A GPU that hangs matters only if it is one of those asked for.
   for (const GpuSnapshot& gpu : fleet.Snapshot().gpus) {
     const std::string& address = gpu.identity.address;
     if (!gpu.oa || !fleet.pauses().Covers(address, now)) continue;
-    if (std::ranges::none_of(gpu.oa->units, &UnitSnapshot::open)) continue;
+    if (gpu.oa->taken >= now && std::ranges::none_of(gpu.oa->units, &UnitSnapshot::open)) continue;
     fleet.pauses().Remove(id);
     throw std::runtime_error("the stream of " + address + " could not be closed; see dmesg");
   }
   if (request.while_connected) held = id;
+  if (!collectors_obeyed) {
+    return {.message =
+                "paused, but the collectors are stuck in the kernel, so an unbind is not safe"};
+  }
   return {.message = timed ? "paused for " + FormatDuration(Seconds(request.seconds))
                            : "paused until resumed"};
 }

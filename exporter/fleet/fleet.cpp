@@ -224,7 +224,7 @@ FleetSnapshot Fleet::Snapshot() const {
   return snapshot;
 }
 
-void Fleet::ApplyPauses() {
+bool Fleet::ApplyPauses() {
   std::vector<std::shared_ptr<Task>> tasks;
   {
     const std::lock_guard lock(tasks_mutex_);
@@ -232,9 +232,9 @@ void Fleet::ApplyPauses() {
   }
   for (const auto& task : tasks) task->Wake();
   for (const auto& task : tasks) task->RunNow(kPatience);
-  Refresh();  // the engine counters and the node close too
+  return Refresh();  // the engine counters and the node close too
 }
 
-void Fleet::Refresh() { task_->RunNow(kPatience); }
+bool Fleet::Refresh() { return task_->RunNow(kPatience); }
 
 }  // namespace exporter

@@ -32,12 +32,13 @@ class Fleet {
   Pauses& pauses() { return pauses_; }
 
   // Returns once every sampler has obeyed the pauses, or has been waited for long enough.
-  void ApplyPauses();
+  // Then it does as Refresh.
+  bool ApplyPauses();
 
   void Mark(uint64_t marker) { marker_.Store(marker); }
 
-  // Runs the collectors out of turn.
-  void Refresh();
+  // Runs the collectors out of turn. False if they are stuck.
+  bool Refresh();
 
  private:
   struct Sampling;

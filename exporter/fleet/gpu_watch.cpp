@@ -26,7 +26,6 @@ void GpuWatch::SetHardware(std::shared_ptr<Hardware> hardware) {
   engines_.Disconnect();
   device_.reset();
   device_backoff_.Reset();
-  ledger_ = {};
   if (idle_) idle_.emplace(*options_.release_when_idle);
   hardware_ = std::move(hardware);
   snapshot_.present = hardware_ != nullptr;

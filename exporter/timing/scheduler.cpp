@@ -28,10 +28,10 @@ class ThreadTask final : public Task {
 
   void Wake() override { Request(); }
 
-  void RunNow(Duration patience) override {
+  bool RunNow(Duration patience) override {
     const uint64_t request = Request();
     std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, patience, [&] { return served_ >= request; });
+    return changed_.wait_for(lock, patience, [&] { return served_ >= request; });
   }
 
  private:
@@ -79,7 +79,10 @@ class SteppedScheduler::SteppedTask final : public Task {
 
   void Wake() override { due_ = scheduler_.now_; }
 
-  void RunNow(Duration /*patience*/) override { due_ = step_(scheduler_.now_); }
+  bool RunNow(Duration /*patience*/) override {
+    due_ = step_(scheduler_.now_);
+    return true;
+  }
 
   Time due() const { return due_; }
 

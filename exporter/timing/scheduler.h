@@ -17,8 +17,8 @@ class Task {
   // Asks for the next step now.
   virtual void Wake() = 0;
 
-  // Also waits for that step to end, but no longer than `patience`.
-  virtual void RunNow(Duration patience) = 0;
+  // Also waits for that step to end, but no longer than `patience`. False if it has not.
+  virtual bool RunNow(Duration patience) = 0;
 };
 
 // Owns time, so that nothing else needs a clock or a thread.

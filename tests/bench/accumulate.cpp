@@ -24,13 +24,14 @@ struct Count final : perfcore::WindowSink {
 };
 
 // Nanoseconds for 256 bytes of reports.
-double Measure(const char* platform, Format format, size_t unit, uint64_t switch_every) {
+double Measure(const char* platform, Format format, size_t unit, uint64_t switch_every,
+               uint64_t period_ticks = kPeriodTicks) {
   const auto device = test::DeviceNamed(platform);
   const size_t report_bytes = LayoutOf(*device.platform, device.units[unit].kind).bytes;
   std::string bytes;
   for (uint64_t i = 0; i < kReports; ++i) {
     const uint32_t reason = i % switch_every == 0 ? test::kSwitch : test::kTimer;
-    test::RawReport report(format, i * kPeriodTicks, reason | test::kValid,
+    test::RawReport report(format, i * period_ticks, reason | test::kValid,
                            0x80 * (1 + i / switch_every % 4));
     for (const auto& field : FieldsOf(format)) report.Set(field, i * field.offset * 0x10'0001);
     bytes += test::Framed(1, report.bytes());
@@ -38,7 +39,7 @@ double Measure(const char* platform, Format format, size_t unit, uint64_t switch
 
   Count count;
   uint64_t passes = 0;
-  perfcore::Accumulator accumulator(device, device.units[unit], {kPeriodTicks}, count);
+  perfcore::Accumulator accumulator(device, device.units[unit], {period_ticks}, count);
   const double nanoseconds = BestNanoseconds(kReports, [&] {
     auto unread = std::as_bytes(std::span(bytes));
     while (const auto record = perfcore::TakeRecord(unread, report_bytes)) accumulator.Add(*record);
@@ -64,6 +65,17 @@ void AccumulateGen12(benchmark::State& state) {
   }
 }
 BENCHMARK(AccumulateGen12)->Iterations(1);
+
+// At 146 reports a second each one is a window of its own, so nothing is shared between them.
+void AccumulateAtTheDefaultPeriod(benchmark::State& state) {
+  while (state.KeepRunning()) {
+    const auto least =
+        LeastOfEach({[] { return Measure("tgl", Format::kA32u40, 0, kReports, 1 << 17); },
+                     LibI915PerfNanoseconds});
+    state.counters = {{"ns_a_report", least[0]}, {"times_as_fast", least[1] / least[0]}};
+  }
+}
+BENCHMARK(AccumulateAtTheDefaultPeriod)->Iterations(1);
 
 void Accumulate(benchmark::State& state, const char* platform, Format format, size_t unit,
                 uint64_t switch_every) {

@@ -1,5 +1,6 @@
 // Finding GPU clients on a crowded host, in real time, over one whole sweep of its processes.
-// The 5,000 processes are real, and so is procfs. The 50 clients cannot be, and are in a fixture.
+// The processes are real, one more starts each second, and procfs is real. The 50 clients cannot
+// be, and are in a fixture.
 
 #include <benchmark/benchmark.h>
 #include <fcntl.h>
@@ -13,6 +14,7 @@
 
 #include "exporter/collectors/workloads/workloads.h"
 #include "exporter/machine/procfs/client_scanner.h"
+#include "tests/mock/process.h"
 #include "tests/support/scratch.h"
 
 namespace bench {
@@ -69,6 +71,7 @@ void ScanFiveThousandProcesses(benchmark::State& state) {
   const test::Scratch fixture;
   for (int pid = 1; pid <= 50; ++pid) AddClient(fixture, pid);
   const Crowd crowd(5000);
+  const mock::Process churn({"sh", "-c", "while sleep 1; do :; done"});
   ClientScanner host("/proc", "");
   ClientScanner with_clients(fixture.path(), "");
   ClientLedger ledger;

@@ -57,7 +57,7 @@ void ScrapeAsPrometheus(const test::RunningExporter& exporter) {
 struct Cost {
   double percent_of_core;  // without the shim's
   double shim_percent;
-  double user_percent;
+  double reports_a_second;
   double wake_ups_a_second;
   double resident_mib;
 };
@@ -66,6 +66,9 @@ struct Cost {
 Cost Watch(const mock::Host& host, test::RunningExporter& exporter, int scrapes) {
   std::this_thread::sleep_for(3s);
   ScrapeAsPrometheus(exporter);
+  const auto reports = [&] { return exporter.Metrics().Sum("intel_gpu_oa_reports_total"); };
+  const double reports_before = reports();
+  const auto start = Clock::now();
   const Usage before(exporter.process().pid());
   const auto shim_before = host.shim_time();
   for (int i = 0; i < scrapes; ++i) {
@@ -74,9 +77,9 @@ Cost Watch(const mock::Host& host, test::RunningExporter& exporter, int scrapes)
   }
   const Usage after(exporter.process().pid());
   const double shim = std::chrono::duration<double>(host.shim_time() - shim_before).count();
-  const double seconds = 15.0 * scrapes;
+  const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
   return {100 * (after.cpu_seconds - before.cpu_seconds - shim) / seconds, 100 * shim / seconds,
-          100 * (after.user_seconds - before.user_seconds) / seconds,
+          (reports() - reports_before) / seconds,
           (after.sampler_sleeps - before.sampler_sleeps) / seconds, after.resident_mib};
 }
 
@@ -127,9 +130,7 @@ void ServeHundredThousandReports(benchmark::State& state) {
     test::RunningExporter exporter(host, flags);
     const Cost cost = Watch(host, exporter, 2);
     const test::Scrape scrape = exporter.Metrics();
-    state.counters = {{"reports_a_second", scrape.Sum("intel_gpu_oa_reports_total") /
-                                               scrape.Sum("intel_gpu_oa_sampled_seconds_total")},
-                      {"user_percent_of_core", cost.user_percent},
+    state.counters = {{"reports_a_second", cost.reports_a_second},
                       {"percent_of_core", cost.percent_of_core},
                       {"lost", static_cast<double>(gpu.totals().reports_lost) +
                                    scrape.Sum("intel_gpu_oa_losses_total")}};

@@ -53,6 +53,12 @@ class Scraper {
     return last_.at("intel_gpu_oa_" + counter + labels) / last_.at("intel_gpu_oa_sampled" + labels);
   }
 
+  double Sum(const std::string& family) const {
+    double sum = 0;
+    for (const auto& [key, value] : last_) sum += key.starts_with(family + " ") ? value : 0;
+    return sum;
+  }
+
  private:
   std::map<std::string, double> last_;
 };
@@ -79,6 +85,8 @@ void Soak(double days) {
     size_t most_series = 0;
     while (scheduler.Now() < Time() + i * stretch) {
       scheduler.Advance(15s);
+      // The sampler's device and stream, and the collectors' device.
+      Expect(machine.open_devices_and_streams() <= 3, "devices or streams pile up");
       most_series = std::max(most_series, scraper.Scrape(exposition));
     }
     const bench::Usage usage(getpid());
@@ -107,6 +115,15 @@ void Soak(double days) {
     fmt::print("{} in {}: {:.5f}, and {:.5f} in the workload\n", counter, set, measured, truth);
     Expect(std::abs(measured / truth - 1) < 0.01, "a total strays");
   }
+
+  // Faults and changes of set cost a few percent of the time, and a pod's last lump is never seen.
+  const double elapsed = Seconds(scheduler.Now().time_since_epoch()).count();
+  const double sampled = scraper.Sum("intel_gpu_oa_sampled_seconds_total") / elapsed;
+  const double charged = scraper.Sum("intel_gpu_namespace_busy_seconds_total") / elapsed;
+  fmt::print("sampled {:.4f} of the time; charged {:.4f}, and the pods used 0.5\n", sampled,
+             charged);
+  Expect(sampled > 0.93 && sampled < 1, "the sampled time strays");
+  Expect(std::abs(charged / 0.5 - 1) < 0.05, "the namespaces' time strays");
 }
 
 }  // namespace

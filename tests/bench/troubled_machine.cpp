@@ -31,6 +31,7 @@ class TroubledMachine::Stream final : public perfcore::Stream {
 
  private:
   TroubledMachine& machine_;
+  std::shared_ptr<int> handle_ = machine_.handle_;
   std::unique_ptr<perfcore::Stream> real_;
   bool silent_ = false;
 };
@@ -56,6 +57,7 @@ class TroubledMachine::Device final : public perfcore::Device {
   }
 
   TroubledMachine& machine_;
+  std::shared_ptr<int> handle_ = machine_.handle_;
   perfcore::SimulatedDevice real_;
 };
 

@@ -23,6 +23,9 @@ class TroubledMachine final : public exporter::Machine {
 
   uint64_t faults() const { return faults_; }
 
+  // Each of these would be a descriptor on a real machine.
+  long open_devices_and_streams() const { return handle_.use_count() - 1; }
+
  private:
   enum class Fault { kNone, kReportLoss, kBufferLoss, kSilence, kReadError, kHeld, kUnplugged };
   class Gpu;
@@ -32,6 +35,7 @@ class TroubledMachine final : public exporter::Machine {
   Fault CurrentFault();
 
   const exporter::Scheduler& scheduler_;
+  std::shared_ptr<int> handle_ = std::make_shared<int>();
   std::minstd_rand random_{1};
   Fault fault_ = Fault::kNone;
   exporter::Time next_change_;

@@ -5,7 +5,6 @@
 #include <ctime>
 
 #include "perfcore/io/file.h"
-#include "perfcore/io/text.h"
 
 namespace bench {
 namespace {
@@ -25,9 +24,6 @@ Usage::Usage(int pid) {
   cpu_seconds = static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
 
   const std::string process = "/proc/" + std::to_string(pid);
-  const std::string stat = perfcore::ReadText(process + "/stat").value();
-  const auto fields = perfcore::Split(std::string_view(stat).substr(stat.rfind(')') + 1), " ");
-  user_seconds = std::stod(std::string(fields.at(11))) / static_cast<double>(sysconf(_SC_CLK_TCK));
   resident_mib = StatusField(process, "VmRSS") / 1024;
   peak_resident_mib = StatusField(process, "VmHWM") / 1024;
   descriptors = static_cast<double>(perfcore::ListDirectory(process + "/fd").size());

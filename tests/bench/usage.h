@@ -6,8 +6,7 @@ namespace bench {
 struct Usage {
   explicit Usage(int pid);
 
-  double cpu_seconds = 0;   // user and system, exactly
-  double user_seconds = 0;  // the kernel's estimate, in steps of 10 ms
+  double cpu_seconds = 0;  // user and system, exactly
   double resident_mib = 0;
   double peak_resident_mib = 0;
   double sampler_sleeps = 0;  // of the threads named "oa ..."

@@ -70,7 +70,7 @@ void Attribution::Update(Time now, OaWindow counters, const std::map<Claimant, d
       awaited_since = std::min(awaited_since, habit.last_report);
   }
 
-  KeepOverflow();
+  KeepOverflow(claims);
 
   std::erase_if(windows_, [&](const Window& window) {
     const bool idle = window.busy == 0;
@@ -86,13 +86,17 @@ double Attribution::LagSeconds() const {
 }
 
 // Claims beyond the newest window's busy time may be for reports that are still to come.
-void Attribution::KeepOverflow() {
+void Attribution::KeepOverflow(const std::map<Claimant, double>& reported) {
   const Window& newest = windows_.back();
   const double excess =
       std::min(newest.claimed - newest.busy.value_or(newest.claimed), LagSeconds());
   if (excess <= 0) return;
-  for (const auto& [claimant, seconds] : newest.claims)
-    overflow_[claimant] = excess * seconds / newest.claimed;
+  for (const auto& [claimant, seconds] : newest.claims) {
+    // One that has fallen silent was carried here, and goes no further.
+    if (reported.contains(claimant) && reported.at(claimant) > 0) {
+      overflow_[claimant] = excess * seconds / newest.claimed;
+    }
+  }
 }
 
 void Attribution::TakeOverflow() {

@@ -54,7 +54,7 @@ class Attribution {
   };
 
   double LagSeconds() const;
-  void KeepOverflow();
+  void KeepOverflow(const std::map<Claimant, double>& reported);
   void TakeOverflow();
   double ExpectedOfOthers(const Window& window, Claimant claimant) const;
   void Place(Claimant claimant, double seconds, const Habit& habit);

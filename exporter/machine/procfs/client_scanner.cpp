@@ -70,7 +70,7 @@ void ClientScanner::ListProcesses(Time now) {
   auto known = processes_.begin();
   for (const int pid : pids) {
     while (known != processes_.end() && known->pid < pid) ++known;
-    const bool is_known = known != processes_.end() && known->pid == pid;
+    const bool is_known = known != processes_.end() && known->pid == pid && !list_.IsNew(pid);
     processes.push_back(
         is_known ? *known
                  : Process{pid, Access::kNothingToRead, first_scan_ ? kLongAgo : now, now});
@@ -93,6 +93,7 @@ void ClientScanner::Search(Process& process, Time now) {
     found.push_back({fd, node, gpu != addresses_.end() ? gpu->second : "", first_scan_});
   });
   if (!listed && errno == EACCES) process.access = Access::kRefused;
+  if (!listed && errno == ENOENT && list_.lags()) process.first_seen = kLongAgo;  // it has ended
 
   // A program may load for a while before it opens the GPU.
   Duration wait = std::clamp((now - process.first_seen) / 4, kSearchYoungEvery, kSearchOldEvery);

@@ -43,21 +43,28 @@ std::optional<int> ProcessList::NewestPid() const {
 }
 
 void ProcessList::Update(Time now) {
-  const auto before = std::exchange(newest_pid_, NewestPid());
-  PidRange range;
-  if (before && newest_pid_ >= before && now < next_whole_listing_) {
-    range = {*before, *newest_pid_};
-  } else {
+  newest_before_ = std::exchange(newest_pid_, NewestPid());
+  const bool whole =
+      !newest_before_ || newest_pid_ < newest_before_ || error_ != 0 || now >= next_whole_listing_;
+  std::vector<int> found;
+  const bool listed = ForEachProcess(
+      procfs_, whole ? PidRange() : PidRange{*newest_before_, *newest_pid_}, [&](int pid) {
+        if (pid != own_pid_) found.push_back(pid);
+      });
+  error_ = listed ? 0 : errno;
+  if (whole && listed) {
     next_whole_listing_ = now + kListAllEvery;
     pids_.clear();
   }
-  std::vector<int> found;
-  const bool listed = ForEachProcess(procfs_, range, [&](int pid) {
-    if (pid != own_pid_) found.push_back(pid);
-  });
-  error_ = listed ? 0 : errno;
   std::ranges::sort(found);
   std::ranges::set_union(std::exchange(pids_, {}), found, std::back_inserter(pids_));
+}
+
+bool ProcessList::IsNew(int pid) const {
+  if (!newest_before_ || !newest_pid_) return false;
+  const bool wrapped = newest_pid_ < newest_before_;
+  return wrapped ? pid > newest_before_ || pid <= newest_pid_
+                 : pid > newest_before_ && pid <= newest_pid_;
 }
 
 std::string ProcessList::Problem() const {

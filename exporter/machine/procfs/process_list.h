@@ -20,6 +20,12 @@ class ProcessList {
   // In rising order.
   const std::vector<int>& pids() const { return pids_; }
 
+  // Whether the kernel handed this pid out between the last two updates.
+  bool IsNew(int pid) const;
+
+  // Whether processes that have ended stay in the list.
+  bool lags() const { return newest_pid_.has_value(); }
+
   // Why processes may be missing, with the fix. Empty otherwise.
   std::string Problem() const;
 
@@ -32,6 +38,7 @@ class ProcessList {
   int error_ = 0;
   Time next_whole_listing_ = kLongAgo;
   std::optional<int> newest_pid_;
+  std::optional<int> newest_before_;
   std::vector<int> pids_;
 };
 

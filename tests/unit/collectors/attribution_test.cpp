@@ -141,6 +141,14 @@ TEST_F(Tenants, ThatEndTogetherBothGetWhatALateSamplerStillHeld) {
   EXPECT_NEAR(tenants_[1].busy, 1.2, 0.01);
 }
 
+TEST_F(Tenants, OnlyTheWindowOfAHandoverIsShared) {
+  tenants_[0].engines = 2;
+  Run(10, {0.5, 0});
+  Run(30, {0, 0.1});
+  Rest();
+  EXPECT_NEAR(totals().shared, 1, 0.01);
+}
+
 TEST_F(Tenants, WorkThatNobodyReportsIsHeldForHalfAMinuteAndThenIsNobodys) {
   tenants_[0].reports_every = 0;
   Run(30, {1, 0});

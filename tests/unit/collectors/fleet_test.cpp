@@ -202,6 +202,17 @@ TEST_F(Watch, EngineTimeIsCountedOnceWhenTheCountersCloseForAPause) {
   }
 }
 
+TEST_F(Watch, EnginesAreCountedAgainAfterAPause) {
+  Plug(Driver::kXe);
+  Run(2s);
+  paused_ = true;
+  Run(2s);
+  gpu_->info.engines.resize(4);
+  paused_ = false;
+  Run(2s);
+  EXPECT_EQ(watch_->snapshot().engines.at({0, "render"}).engines, 4);
+}
+
 TEST_F(Watch, EngineTimeIsUnknownWithNeitherCountersNorClientsToSee) {
   client_is_visible_ = false;
   Plug(Driver::kI915);

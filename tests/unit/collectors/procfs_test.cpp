@@ -146,6 +146,7 @@ TEST(ProcessList, FindsNewProcessesOfTheRealProcfsAndInTimeForgetsThem) {
     const mock::Process child({"sleep", "100"});
     list.Update(now += 1s);
     EXPECT_TRUE(has(pid = child.pid()));
+    EXPECT_TRUE(list.IsNew(pid));
     EXPECT_TRUE(has(getppid()));
     EXPECT_FALSE(has(getpid()));
   }
