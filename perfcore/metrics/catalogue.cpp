@@ -17,7 +17,7 @@ namespace perfcore {
 namespace {
 
 // An element costs the parser 64 bytes for as little as 4 of text, so size alone does not bound
-// memory. Intel's largest file, DG2's, has about 135,000.
+// memory. Intel's largest file, DG2's, has an estimated 135,000.
 constexpr ptrdiff_t kMaxElements = 1'000'000;
 
 std::string FileNameFor(const DeviceInfo& device, const Gt& gt) {
