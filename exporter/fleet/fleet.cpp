@@ -173,6 +173,8 @@ void Fleet::Collect(Time now) {
       return present.contains(address) && present[address]->may_read_clients();
     });
   }
+  // A scan can take long, and its readings are then that much further ahead of the OA counters.
+  const Time scanned = scheduler_.Now();
   clients_trouble_.Report(scan.problem);
 
   for (const auto& [address, watch] : present) {
@@ -180,7 +182,7 @@ void Fleet::Collect(Time now) {
     for (const Client& client : scan.clients) {
       if (client.info.address == address) clients.push_back(&client);
     }
-    watch->EndTick(now, clients, scan.problem.empty());
+    watch->EndTick(scanned, clients, scan.problem.empty());
   }
 }
 

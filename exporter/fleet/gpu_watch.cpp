@@ -40,6 +40,9 @@ void GpuWatch::BeginTick(Time now, std::shared_ptr<const OaSnapshot> oa, bool pa
   may_wake_ = gate_.Admit(now, power_, oa_is_open_);
   const bool wanted = !paused || (options_.collectors.device && vitals_.Due(now));
   if (wanted && !device_ && may_wake_ && device_backoff_.Due(now)) OpenDevice(now);
+  if (options_.collectors.device) ReadVitals(now);
+  // A paused GPU may be unbound, which perf events do not survive (perf_pmu_unregister).
+  if (paused_) device_.reset();
 }
 
 void GpuWatch::OpenDevice(Time now) {
@@ -69,10 +72,6 @@ bool GpuWatch::may_read_clients() const {
 
 void GpuWatch::EndTick(Time now, std::span<const Client* const> clients, bool all_are_seen) {
   const CollectorFlags& enabled = options_.collectors;
-  if (enabled.device) ReadVitals(now);
-  // A paused GPU may be unbound, which perf events do not survive (perf_pmu_unregister).
-  if (paused_) device_.reset();
-
   const std::vector<ClientUse> uses = ledger_.Update(now, clients, CycleHz());
   double engine_seconds = 0;
   if (enabled.engines || idle_) {

@@ -19,6 +19,7 @@ target_link_libraries(exporter_test PRIVATE raw_reports exporter)
 
 add_test_program(collectors_unit_test unit
   collectors/attribution_test.cpp
+  collectors/busy_host_test.cpp
   collectors/fleet_test.cpp
   collectors/procfs_test.cpp
   collectors/stuck_test.cpp

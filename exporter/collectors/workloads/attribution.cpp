@@ -22,6 +22,12 @@ constexpr double kLagSeconds = 0.15;
 // After one late report, wait for that workload's reports for this long.
 constexpr Duration kLumpyFor = 5min;
 
+double Sum(const std::map<Attribution::Claimant, double>& claims) {
+  double sum = 0;
+  for (const auto& [claimant, seconds] : claims) sum += seconds;
+  return sum;
+}
+
 }  // namespace
 
 double Attribution::Window::Unclaimed() const {
@@ -37,16 +43,20 @@ void Attribution::Window::Claim(Claimant claimant, double amount) {
 
 void Attribution::Update(Time now, OaWindow counters, const std::map<Claimant, double>& claims,
                          const Pay& pay) {
-  const Time previous =
-      std::exchange(last_update_, now).value_or(now - ToDuration(Seconds(counters.seconds())));
-  const Duration lag_gained = counters.lag - std::exchange(last_lag_, counters.lag);
-  const double seconds = std::max(0.0, Seconds(now - previous - lag_gained).count());
+  const Duration sampled = ToDuration(Seconds(counters.seconds()));
+  const Time previous = std::exchange(last_update_, now).value_or(now - sampled);
+  // A sampler that is held up on its way to the stream reads more than its clock says.
+  const Time start = previous - lag_;
+  const Time end = std::min(now, std::max(now - counters.lag, start + sampled));
+  lag_ = now - end;
+  const double seconds = Seconds(end - start).count();
   // A window without counters stays too, or time from during a pause would claim other windows.
   const auto busy = counters.Rate(kBusy);
   windows_.push_back(
       {std::move(counters), now, seconds, busy ? std::optional(*busy * seconds) : std::nullopt});
 
   TakeOverflow();
+  if (Seconds(now - previous).count() >= LagSeconds()) overflow_.clear();  // its reports have come
 
   // Those who reported last are surest of when they ran, and so choose first.
   std::erase_if(habits_, [&](const auto& habit) { return !claims.contains(habit.first); });
@@ -61,7 +71,7 @@ void Attribution::Update(Time now, OaWindow counters, const std::map<Claimant, d
     // After a silence, more than the newest window explains is a lump, and less is new work.
     const bool was_silent = habit.last_report != kLongAgo && habit.last_report < previous;
     if (was_silent && amount > windows_.back().Unclaimed() + LagSeconds()) habit.last_lump = now;
-    Place(claimant, amount, habit);
+    if (const double rest = Place(claimant, amount, habit); rest > 0) overflow_[claimant] += rest;
     if (amount > 0) {
       habit.load = amount / std::max(1.0, Seconds(now - habit.last_report).count());
       habit.last_report = now;
@@ -81,30 +91,29 @@ void Attribution::Update(Time now, OaWindow counters, const std::map<Claimant, d
   });
 }
 
-double Attribution::LagSeconds() const {
-  return kLagSeconds + std::max(0.0, Seconds(last_lag_).count());
-}
+double Attribution::LagSeconds() const { return kLagSeconds + Seconds(lag_).count(); }
 
 // Claims beyond the newest window's busy time may be for reports that are still to come.
 void Attribution::KeepOverflow(const std::map<Claimant, double>& reported) {
   const Window& newest = windows_.back();
-  const double excess =
-      std::min(newest.claimed - newest.busy.value_or(newest.claimed), LagSeconds());
-  if (excess <= 0) return;
+  const double excess = newest.claimed - newest.busy.value_or(newest.claimed);
   for (const auto& [claimant, seconds] : newest.claims) {
     // One that has fallen silent was carried here, and goes no further.
-    if (reported.contains(claimant) && reported.at(claimant) > 0) {
-      overflow_[claimant] = excess * seconds / newest.claimed;
+    if (excess > 0 && reported.contains(claimant) && reported.at(claimant) > 0) {
+      overflow_[claimant] += excess * seconds / newest.claimed;
     }
   }
+  const double all = Sum(overflow_);
+  for (auto& [claimant, seconds] : overflow_) seconds *= std::min(1.0, LagSeconds() / all);
 }
 
 void Attribution::TakeOverflow() {
   Window& newest = windows_.back();
-  double all = 0;
-  for (const auto& [claimant, seconds] : overflow_) all += seconds;
-  for (const auto& [claimant, seconds] : std::exchange(overflow_, {})) {
-    newest.Claim(claimant, seconds * std::min(1.0, newest.busy.value_or(0) / all));
+  const double all = Sum(overflow_);
+  for (auto& [claimant, seconds] : overflow_) {
+    const double fitting = seconds * std::min(1.0, newest.busy.value_or(0) / all);
+    newest.Claim(claimant, fitting);
+    seconds -= fitting;
   }
 }
 
@@ -119,8 +128,9 @@ double Attribution::ExpectedOfOthers(const Window& window, Claimant claimant) co
 
 // Engine time goes to the windows since the workload's last report: first to their unclaimed busy
 // time, evenly. More than that ran beside another's work, and goes to the newest windows.
-void Attribution::Place(Claimant claimant, double seconds, const Habit& habit) {
-  if (seconds <= 0) return;
+// Returns what is left because none of them was busy.
+double Attribution::Place(Claimant claimant, double seconds, const Habit& habit) {
+  if (seconds <= 0) return 0;
   double rest = seconds;
   auto eligible =
       windows_ | std::views::reverse |
@@ -148,9 +158,10 @@ void Attribution::Place(Claimant claimant, double seconds, const Habit& habit) {
     rest -= part;
     busy += window.busy.value_or(0);
   }
+  if (busy == 0) return rest;
   // Several engines at once.
-  if (busy == 0) return;
   for (Window& window : eligible) window.Claim(claimant, rest * window.busy.value_or(0) / busy);
+  return 0;
 }
 
 void Attribution::Settle(const Window& window, const Pay& pay) {

@@ -28,7 +28,8 @@ class Attribution {
   };
 
   // `claims` has the engine seconds that were reported since the last call, with a 0 for every
-  // workload that is there but reported none. Calls `pay` for each share that is settled.
+  // workload that is there but reported none. They were read after `counters` and before `now`.
+  // Calls `pay` for each share that is settled.
   void Update(Time now, OaWindow counters, const std::map<Claimant, double>& claims,
               const Pay& pay);
 
@@ -57,14 +58,14 @@ class Attribution {
   void KeepOverflow(const std::map<Claimant, double>& reported);
   void TakeOverflow();
   double ExpectedOfOthers(const Window& window, Claimant claimant) const;
-  void Place(Claimant claimant, double seconds, const Habit& habit);
+  double Place(Claimant claimant, double seconds, const Habit& habit);
   void Settle(const Window& window, const Pay& pay);
 
   std::optional<Time> last_update_;
-  Duration last_lag_{};
+  Duration lag_{};  // of the newest window, behind that update
   std::deque<Window> windows_;
   std::map<Claimant, Habit> habits_;
-  std::map<Claimant, double> overflow_;
+  std::map<Claimant, double> overflow_;  // engine time whose OA reports may be yet to come
   Totals totals_;
 };
 

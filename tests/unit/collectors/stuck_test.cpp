@@ -41,5 +41,49 @@ TEST(Fleet, WithdrawsTheFiguresOfTasksThatDoNotReturn) {
   }
 }
 
+// A GPU that one job keeps busy. The samplers go on while the collectors search for its client.
+class SlowHost final : public Scheduler, public Machine {
+ public:
+  Time Now() const override { return samplers.Now(); }
+  std::unique_ptr<Task> Start(const std::string& name, Step step) override {
+    if (name != "collectors") return samplers.Start(name, std::move(step));
+    return on_request_.Start(name, [this, step](Time) { return step(Now()); });
+  }
+
+  std::vector<std::shared_ptr<Hardware>> FindGpus() override { return {gpu_}; }
+  ClientScan ScanClients(Time /*now*/, const MayRead& /*may_read*/) override {
+    samplers.Advance(scan_takes);
+    ClientScan scan;
+    gpu_->AppendClients(scan.clients);
+    return scan;
+  }
+
+  SteppedScheduler samplers;
+  Duration scan_takes{};
+
+ private:
+  SteppedScheduler on_request_;
+  std::shared_ptr<DemoGpu> gpu_ = std::make_shared<DemoGpu>(
+      DemoGpu::Design{.address = "0000:00:02.0",
+                      .device_id = 0x9a49,
+                      .tenants = {{.id = {.comm = "job"},
+                                   .engine = perfcore::EngineClass::kRender,
+                                   .job = {0x80, {.frequency_hz = 1e9, .busy = 1}, 0.9}}}},
+      *this);
+};
+
+TEST(Fleet, LeavesNoCountersUnclaimedAfterASlowScan) {
+  SlowHost host;
+  Fleet fleet(host, host, {});
+  fleet.Start();
+  for (int second = 1; second <= 20; ++second) {
+    host.scan_takes = second % 3 == 0 ? 700ms : 0ms;
+    fleet.Refresh();
+    host.samplers.Advance(1s - host.scan_takes);
+  }
+  // The last tick came 19 s after the stream was opened.
+  EXPECT_NEAR(fleet.Snapshot().gpus.at(0).workloads->attributed->sole, 19, 0.2);
+}
+
 }  // namespace
 }  // namespace exporter
