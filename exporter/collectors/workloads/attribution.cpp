@@ -71,8 +71,8 @@ void Attribution::Update(Time now, OaWindow counters, const std::map<Claimant, d
     // After a silence, more than the newest window explains is a lump, and less is new work.
     const bool was_silent = habit.last_report != kLongAgo && habit.last_report < previous;
     if (was_silent && amount > windows_.back().Unclaimed() + LagSeconds()) habit.last_lump = now;
-    if (const double rest = Place(claimant, amount, habit); rest > 0) overflow_[claimant] += rest;
     if (amount > 0) {
+      Overlay(claimant, Fill(claimant, amount, habit), habit);
       habit.load = amount / std::max(1.0, Seconds(now - habit.last_report).count());
       habit.last_report = now;
     }
@@ -126,42 +126,50 @@ double Attribution::ExpectedOfOthers(const Window& window, Claimant claimant) co
   return load * window.seconds;
 }
 
-// Engine time goes to the windows since the workload's last report: first to their unclaimed busy
-// time, evenly. More than that ran beside another's work, and goes to the newest windows.
-// Returns what is left because none of them was busy.
-double Attribution::Place(Claimant claimant, double seconds, const Habit& habit) {
-  if (seconds <= 0) return 0;
-  double rest = seconds;
-  auto eligible =
-      windows_ | std::views::reverse |
-      std::views::take_while([&](const Window& window) { return window.end > habit.last_report; });
-  // The room that others are expected to need is taken last.
-  std::array<std::vector<double>, 2> rooms;
-  for (const Window& window : eligible) {
-    const double reserved = std::min(window.Unclaimed(), ExpectedOfOthers(window, claimant));
-    rooms[0].push_back(window.Unclaimed() - reserved);
-    rooms[1].push_back(reserved);
+// Spreads engine time evenly over unclaimed busy time, and returns what does not fit. First come
+// the windows since the workload's last report, and last what others are expected to need.
+// A lump is cut off somewhere between two scans, so the next also owes the earlier windows.
+double Attribution::Fill(Claimant claimant, double seconds, const Habit& habit) {
+  std::array<std::vector<double>, 3> rooms;
+  for (const Window& window : windows_) {
+    const bool is_new = window.end > habit.last_report;
+    const double room = window.Unclaimed();
+    const double reserved = std::min(room, ExpectedOfOthers(window, claimant));
+    rooms[0].push_back(is_new ? room - reserved : 0);
+    rooms[1].push_back(is_new ? 0 : room - reserved);
+    rooms[2].push_back(reserved);
   }
   for (const std::vector<double>& room : rooms) {
     const double all = std::reduce(room.begin(), room.end());
     if (all <= 0) continue;
-    const double fitting = std::min(rest, all);
+    const double fitting = std::min(seconds, all);
     auto part = room.begin();
-    for (Window& window : eligible) window.Claim(claimant, fitting * *part++ / all);
-    rest -= fitting;
+    for (Window& window : windows_) window.Claim(claimant, fitting * *part++ / all);
+    seconds -= fitting;
   }
+  return seconds;
+}
 
+// Engine time beyond that ran beside another's work, and goes to the newest windows.
+void Attribution::Overlay(Claimant claimant, double seconds, const Habit& habit) {
+  // Unless it is too much for the newest, and its OA reports may be still to come.
+  const double ahead = std::clamp(seconds - windows_.back().busy.value_or(0), 0.0, LagSeconds());
+  if (ahead > 0) overflow_[claimant] += ahead;
+  seconds -= ahead;
+
+  auto eligible =
+      windows_ | std::views::reverse |
+      std::views::take_while([&](const Window& window) { return window.end > habit.last_report; });
   double busy = 0;
   for (Window& window : eligible) {
-    const double part = std::min(rest, window.busy.value_or(0));
+    const double part = std::min(seconds, window.busy.value_or(0));
     window.Claim(claimant, part);
-    rest -= part;
+    seconds -= part;
     busy += window.busy.value_or(0);
   }
-  if (busy == 0) return rest;
   // Several engines at once.
-  for (Window& window : eligible) window.Claim(claimant, rest * window.busy.value_or(0) / busy);
-  return 0;
+  if (busy == 0) return;
+  for (Window& window : eligible) window.Claim(claimant, seconds * window.busy.value_or(0) / busy);
 }
 
 void Attribution::Settle(const Window& window, const Pay& pay) {

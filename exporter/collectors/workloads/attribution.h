@@ -58,7 +58,8 @@ class Attribution {
   void KeepOverflow(const std::map<Claimant, double>& reported);
   void TakeOverflow();
   double ExpectedOfOthers(const Window& window, Claimant claimant) const;
-  double Place(Claimant claimant, double seconds, const Habit& habit);
+  double Fill(Claimant claimant, double seconds, const Habit& habit);
+  void Overlay(Claimant claimant, double seconds, const Habit& habit);
   void Settle(const Window& window, const Pay& pay);
 
   std::optional<Time> last_update_;

@@ -1,4 +1,4 @@
-// Counters by workload on a host that keeps the exporter's threads waiting.
+// Counters by workload when fdinfo, the sampler and the scan are out of step.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -13,7 +13,7 @@ namespace {
 
 // Two tenants take turns, each after a rest of the same length. That is longer than all the waits
 // together, and makes turns begin and end anywhere in a second.
-constexpr double kTurn = 6.31;
+constexpr double kTurn = 9.31;
 constexpr int kRounds = 50;
 constexpr double kRound = 4 * kTurn;
 constexpr std::array kEuActiveWhileBusy = {0.9, 0.2};
@@ -44,6 +44,7 @@ struct Waits {
   double sampler_wakes = 0;
   double sampler_reads = 0;  // after it has looked at the clock
   double scan = 0;           // before fdinfo is read, and again after
+  double lumps_every = 0;    // fdinfo always moves this seldom
 };
 
 void PrintTo(const Waits& waits, std::ostream* out) { *out << waits.name; }
@@ -81,7 +82,10 @@ INSTANTIATE_TEST_SUITE_P(, BusyHost,
                          testing::Values(Waits{"None"}, Waits{"SamplerWakesLate", 1.4},
                                          Waits{"SamplerReadsLate", 0, 1.4},
                                          Waits{"ScanIsSlow", 0, 0, 0.9},
-                                         Waits{"All", 0.7, 0.7, 0.7}),
+                                         Waits{"AllAreLate", 0.7, 0.7, 0.7},
+                                         Waits{"ShortLumps", 0, 0, 0, 0.7},
+                                         Waits{"LongLumps", 0, 0, 0, 2.7},
+                                         Waits{"AllAreLateWithLumps", 0.7, 0.7, 0.7, 2.7}),
                          testing::PrintToStringParamName());
 
 TEST_P(BusyHost, TenantsThatTakeTurnsGetTheirOwnCounters) {
@@ -92,16 +96,18 @@ TEST_P(BusyHost, TenantsThatTakeTurnsGetTheirOwnCounters) {
   };
 
   double counted_until = 0;
-  double scanned_at = 0;
-  for (double now = 0; now < kRounds * kRound + 5;) {
+  double reported_until = 0;
+  for (double now = 0; now < kRounds * kRound + 40;) {
     now = std::floor(now + 1) + 0.01;
     const Published oa = SnapshotAt(now);
     now += Wait(GetParam().scan);
+    const double lump = GetParam().lumps_every;
+    const double shown = lump > 0 ? std::floor(now / lump) * lump : now;
     std::map<Attribution::Claimant, double> claims;
     for (size_t tenant = 0; tenant < 2; ++tenant) {
-      claims[tenant] = BusyUntil(tenant, now) - BusyUntil(tenant, scanned_at);
+      claims[tenant] = BusyUntil(tenant, shown) - BusyUntil(tenant, reported_until);
     }
-    scanned_at = now;
+    reported_until = shown;
     now += Wait(GetParam().scan);
 
     OaWindow window = CountersBetween(counted_until, oa.reports_until);
@@ -110,8 +116,8 @@ TEST_P(BusyHost, TenantsThatTakeTurnsGetTheirOwnCounters) {
     attribution.Update(Time(ToDuration(Seconds(now))), window, claims, pay);
   }
 
-  EXPECT_NEAR(eu_active[0], 283.95, 0.01);  // 50 * 6.31 * 0.9
-  EXPECT_NEAR(eu_active[1], 63.1, 0.01);
+  EXPECT_NEAR(eu_active[0], 418.95, 0.01);  // 50 * 9.31 * 0.9
+  EXPECT_NEAR(eu_active[1], 93.1, 0.01);
   EXPECT_EQ(attribution.totals().shared, 0);
 }
 
