@@ -9,7 +9,7 @@ constexpr Duration kRemembered = std::chrono::minutes(2);
 }  // namespace
 
 std::vector<ClientUse> ClientLedger::Update(Time now, std::span<const Client* const> clients,
-                                            double cycle_hz) {
+                                            double cycle_hz, Duration scan_took) {
   std::vector<ClientUse> uses;
   uses.reserve(clients.size());
   for (const Client* client : clients) {
@@ -23,7 +23,7 @@ std::vector<ClientUse> ClientLedger::Update(Time now, std::span<const Client* co
       uint64_t& highest = account.highest[engine.name];
       const uint64_t gain = std::max(*engine.busy, highest) - highest;
       highest += gain;
-      if (gain > 0) account.last_gain = now;
+      if (gain > 0) account.last_gain = now - scan_took;
       use.seconds.emplace_back(engine.name,
                                static_cast<double>(gain) / (engine.in_cycles ? cycle_hz : 1e9));
     }

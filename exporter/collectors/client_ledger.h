@@ -22,14 +22,15 @@ struct ClientUse {
 // Turns the readings of one GPU's clients into gains, which outlive them.
 class ClientLedger {
  public:
-  // `cycle_hz` is the clock in which xe counts.
-  std::vector<ClientUse> Update(Time now, std::span<const Client* const> clients, double cycle_hz);
+  // `cycle_hz` is the clock in which xe counts. The readings are from a scan that ended `now`.
+  std::vector<ClientUse> Update(Time now, std::span<const Client* const> clients, double cycle_hz,
+                                Duration scan_took = {});
 
  private:
   struct Account {
     // Readings can step back, and then have to overtake this before they count again.
     std::map<std::string, uint64_t> highest;
-    Time last_gain;
+    Time last_gain;  // at the earliest
     Time last_seen;
   };
 

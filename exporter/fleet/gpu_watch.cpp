@@ -33,6 +33,7 @@ void GpuWatch::SetHardware(std::shared_ptr<Hardware> hardware) {
 }
 
 void GpuWatch::BeginTick(Time now, std::shared_ptr<const OaSnapshot> oa, bool paused) {
+  tick_began_ = now;
   paused_ = paused;
   snapshot_.oa = std::move(oa);
   oa_is_open_ = snapshot_.oa && std::ranges::any_of(snapshot_.oa->units, &UnitSnapshot::open);
@@ -72,7 +73,8 @@ bool GpuWatch::may_read_clients() const {
 
 void GpuWatch::EndTick(Time now, std::span<const Client* const> clients, bool all_are_seen) {
   const CollectorFlags& enabled = options_.collectors;
-  const std::vector<ClientUse> uses = ledger_.Update(now, clients, CycleHz());
+  const Duration scan_took = now - tick_began_;
+  const std::vector<ClientUse> uses = ledger_.Update(now, clients, CycleHz(), scan_took);
   double engine_seconds = 0;
   if (enabled.engines || idle_) {
     const auto* info = device_ ? &device_->info() : nullptr;
@@ -90,7 +92,7 @@ void GpuWatch::EndTick(Time now, std::span<const Client* const> clients, bool al
   if (idle_) WatchIdleness(now, window, engine_seconds);
   if (snapshot_.oa) ExtendHistory(now, window);
   if (enabled.workloads) {
-    workloads_.Update(now, uses, std::move(window));
+    workloads_.Update(now, uses, std::move(window), scan_took);
     snapshot_.workloads = std::make_shared<const WorkloadsSnapshot>(workloads_.Snapshot());
   }
 }

@@ -47,6 +47,7 @@ class GpuWatch {
   Backoff device_backoff_;
 
   WakeGate gate_;
+  Time tick_began_;
   Power power_;
   bool paused_ = false;
   bool oa_is_open_ = false;

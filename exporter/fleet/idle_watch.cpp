@@ -11,7 +11,7 @@ constexpr double kIdleBelow = 0.001;
 // Looser, since a GT takes a moment to fall asleep, and our own look wakes it.
 constexpr double kAwakeAbove = 0.02;
 
-// Sleep time is read some way into a tick, and further in a tick that has many processes to search.
+// On a busy host, sleep time may be read this long after the clock.
 constexpr Seconds kReadingSkew{0.2};
 
 }  // namespace

@@ -19,6 +19,9 @@ constexpr double kLeastCoverage = 0.25;
 // OA reports reach the sampler up to this much later than fdinfo's figures reach us.
 constexpr double kLagSeconds = 0.15;
 
+// What rounding leaves over must not make a window shared.
+constexpr double kRounding = 1e-9;
+
 // After one late report, wait for that workload's reports for this long.
 constexpr Duration kLumpyFor = 5min;
 
@@ -36,27 +39,26 @@ double Attribution::Window::Unclaimed() const {
 }
 
 void Attribution::Window::Claim(Claimant claimant, double amount) {
-  if (amount < 1e-9) return;  // what rounding leaves over must not make a window shared
+  if (amount < kRounding) return;
   claims[claimant] += amount;
   claimed += amount;
 }
 
 void Attribution::Update(Time now, OaWindow counters, const std::map<Claimant, double>& claims,
                          const Pay& pay) {
-  const Duration sampled = ToDuration(Seconds(counters.seconds()));
-  const Time previous = std::exchange(last_update_, now).value_or(now - sampled);
-  // A sampler that is held up on its way to the stream reads more than its clock says.
-  const Time start = previous - lag_;
-  const Time end = std::min(now, std::max(now - counters.lag, start + sampled));
-  lag_ = now - end;
-  const double seconds = Seconds(end - start).count();
+  const Time previous =
+      std::exchange(last_update_, now).value_or(now - ToDuration(Seconds(counters.seconds())));
+  const Duration lag_gained = counters.lag - std::exchange(lag_, counters.lag);
+  const double seconds = std::max(0.0, Seconds(now - previous - lag_gained).count());
   // A window without counters stays too, or time from during a pause would claim other windows.
   const auto busy = counters.Rate(kBusy);
+  const double sampled = counters.seconds();
   windows_.push_back(
-      {std::move(counters), now, seconds, busy ? std::optional(*busy * seconds) : std::nullopt});
+      {std::move(counters), now, seconds, busy ? std::optional(*busy * sampled) : std::nullopt});
 
   TakeOverflow();
-  if (Seconds(now - previous).count() >= LagSeconds()) overflow_.clear();  // its reports have come
+  // Once the OA reports have caught up with the previous scan, nothing more comes for it.
+  if (Seconds(now - previous).count() >= LagSeconds()) overflow_.clear();
 
   // Those who reported last are surest of when they ran, and so choose first.
   std::erase_if(habits_, [&](const auto& habit) { return !claims.contains(habit.first); });
@@ -75,6 +77,7 @@ void Attribution::Update(Time now, OaWindow counters, const std::map<Claimant, d
       Overlay(claimant, Fill(claimant, amount, habit), habit);
       habit.load = amount / std::max(1.0, Seconds(now - habit.last_report).count());
       habit.last_report = now;
+      ForgetOthersTime(habit);
     }
     if (now - habit.last_lump < kLumpyFor)
       awaited_since = std::min(awaited_since, habit.last_report);
@@ -115,6 +118,7 @@ void Attribution::TakeOverflow() {
     newest.Claim(claimant, fitting);
     seconds -= fitting;
   }
+  std::erase_if(overflow_, [](const auto& claim) { return claim.second < kRounding; });
 }
 
 // What those who have not yet reported for this window will claim, if they go on as before.
@@ -126,18 +130,18 @@ double Attribution::ExpectedOfOthers(const Window& window, Claimant claimant) co
   return load * window.seconds;
 }
 
-// Spreads engine time evenly over unclaimed busy time, and returns what does not fit. First come
-// the windows since the workload's last report, and last what others are expected to need.
-// A lump is cut off somewhere between two scans, so the next also owes the earlier windows.
+// Spreads engine time evenly over unclaimed busy time, and returns what does not fit. The windows
+// since the workload's last report come first, and in them, what others are not expected to need.
+// Then comes what its earlier reports left open.
 double Attribution::Fill(Claimant claimant, double seconds, const Habit& habit) {
   std::array<std::vector<double>, 3> rooms;
   for (const Window& window : windows_) {
     const bool is_new = window.end > habit.last_report;
-    const double room = window.Unclaimed();
+    const double room = window.end > habit.open_since ? window.Unclaimed() : 0;
     const double reserved = std::min(room, ExpectedOfOthers(window, claimant));
     rooms[0].push_back(is_new ? room - reserved : 0);
-    rooms[1].push_back(is_new ? 0 : room - reserved);
-    rooms[2].push_back(reserved);
+    rooms[1].push_back(is_new ? reserved : 0);
+    rooms[2].push_back(is_new ? 0 : room);
   }
   for (const std::vector<double>& room : rooms) {
     const double all = std::reduce(room.begin(), room.end());
@@ -150,7 +154,19 @@ double Attribution::Fill(Claimant claimant, double seconds, const Habit& habit) 
   return seconds;
 }
 
-// Engine time beyond that ran beside another's work, and goes to the newest windows.
+// A lump ends between two scans, and so leaves up to one window's time open for the next lump.
+// If more is open, someone else ran.
+void Attribution::ForgetOthersTime(Habit& habit) const {
+  double open = 0;
+  for (const Window& window : windows_) {
+    if (window.end > habit.open_since) open += window.Unclaimed();
+  }
+  const Window& newest = windows_.back();
+  if (open > newest.busy.value_or(newest.seconds) + kLagSeconds)
+    habit.open_since = habit.last_report;
+}
+
+// Engine time that does not fit ran beside another's work, and goes to the newest windows.
 void Attribution::Overlay(Claimant claimant, double seconds, const Habit& habit) {
   // Unless it is too much for the newest, and its OA reports may be still to come.
   const double ahead = std::clamp(seconds - windows_.back().busy.value_or(0), 0.0, LagSeconds());

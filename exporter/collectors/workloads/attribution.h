@@ -40,7 +40,7 @@ class Attribution {
     OaWindow counters;
     Time end;
     double seconds;              // on the wall clock
-    std::optional<double> busy;  // of those
+    std::optional<double> busy;  // as counted
     std::map<Claimant, double> claims;
     double claimed = 0;
 
@@ -50,6 +50,7 @@ class Attribution {
 
   struct Habit {
     Time last_report = kLongAgo;
+    Time open_since = kLongAgo;  // later windows may hold time that it has yet to report
     Time last_lump = kLongAgo;
     double load = 0;  // engine seconds a second, by its last report
   };
@@ -59,6 +60,7 @@ class Attribution {
   void TakeOverflow();
   double ExpectedOfOthers(const Window& window, Claimant claimant) const;
   double Fill(Claimant claimant, double seconds, const Habit& habit);
+  void ForgetOthersTime(Habit& habit) const;
   void Overlay(Claimant claimant, double seconds, const Habit& habit);
   void Settle(const Window& window, const Pay& pay);
 

@@ -12,7 +12,8 @@ WorkloadsCollector::Entry& WorkloadsCollector::EntryOf(const WorkloadId& id, Tim
   return entries_.try_emplace(has_room ? id : pool, Entry{next_serial_++, now}).first->second;
 }
 
-void WorkloadsCollector::Update(Time now, std::span<const ClientUse> uses, OaWindow window) {
+void WorkloadsCollector::Update(Time now, std::span<const ClientUse> uses, OaWindow window,
+                                Duration scan_took) {
   constexpr double kRecentSeconds = 10;
   const double elapsed = Seconds(now - std::exchange(last_update_, now).value_or(now)).count();
   for (auto& [id, entry] : entries_) {
@@ -43,7 +44,8 @@ void WorkloadsCollector::Update(Time now, std::span<const ClientUse> uses, OaWin
   has_counted_ = has_counted_ || !window.by_set.empty();
   attribution_.Update(now, std::move(window), claims,
                       std::bind_front(&WorkloadsCollector::Pay, this));
-  chargeback_.Update(now, uses);
+  // Time that passed before its use was read could not be charged afterwards.
+  chargeback_.Update(now - scan_took, uses);
   std::erase_if(entries_,
                 [&](const auto& entry) { return now - entry.second.last_seen > options_.keep; });
 }

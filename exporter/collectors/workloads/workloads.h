@@ -35,7 +35,8 @@ class WorkloadsCollector {
  public:
   explicit WorkloadsCollector(WorkloadOptions options) : options_(options) {}
 
-  void Update(Time now, std::span<const ClientUse> uses, OaWindow window);
+  // `uses` are from a scan that ended `now`.
+  void Update(Time now, std::span<const ClientUse> uses, OaWindow window, Duration scan_took = {});
 
   WorkloadsSnapshot Snapshot() const;
 

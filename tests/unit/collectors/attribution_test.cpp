@@ -165,6 +165,17 @@ TEST_F(Tenants, ALightTenantIsNotGivenAllTheWorkOfAnUnseenOne) {
   EXPECT_NEAR(tenants_[1].busy, 4, 0.01);  // four times its own at the most
 }
 
+TEST_F(Tenants, OneOnTwoEnginesDoesNotEatIntoWhatAnUnseenOneDidBefore) {
+  tenants_[0].reports_every = 0;
+  tenants_[1].engines = 2;
+  Run(20, {1, 0});
+  Run(20, {0, 1});
+  Rest();
+  // Its first report, of 2 s, could be a lump from that time. No later one can.
+  EXPECT_GE(tenants_[1].busy, 19.99);
+  EXPECT_LE(tenants_[1].busy, 20 + 4 * 2);  // a claim earns four times its size at the most
+}
+
 TEST_F(Tenants, TwoEnginesAtOnceEarnNoMoreThanWasCounted) {
   tenants_[0].engines = 2;
   Run(100, {1, 0});

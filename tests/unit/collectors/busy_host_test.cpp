@@ -38,13 +38,14 @@ OaWindow CountersBetween(double from, double to) {
   return window;
 }
 
-// The longest waits, in seconds. Each comes at one step in four.
+// The longest waits, in seconds. The first three come at one step in four.
 struct Waits {
   const char* name;
   double sampler_wakes = 0;
   double sampler_reads = 0;  // after it has looked at the clock
   double scan = 0;           // before fdinfo is read, and again after
   double lumps_every = 0;    // fdinfo always moves this seldom
+  double every_scan = 0;
 };
 
 void PrintTo(const Waits& waits, std::ostream* out) { *out << waits.name; }
@@ -78,15 +79,14 @@ class BusyHost : public testing::TestWithParam<Waits> {
   Published next_;
 };
 
-INSTANTIATE_TEST_SUITE_P(, BusyHost,
-                         testing::Values(Waits{"None"}, Waits{"SamplerWakesLate", 1.4},
-                                         Waits{"SamplerReadsLate", 0, 1.4},
-                                         Waits{"ScanIsSlow", 0, 0, 0.9},
-                                         Waits{"AllAreLate", 0.7, 0.7, 0.7},
-                                         Waits{"ShortLumps", 0, 0, 0, 0.7},
-                                         Waits{"LongLumps", 0, 0, 0, 2.7},
-                                         Waits{"AllAreLateWithLumps", 0.7, 0.7, 0.7, 2.7}),
-                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(
+    , BusyHost,
+    testing::Values(Waits{"None"}, Waits{"SamplerWakesLate", 1.4},
+                    Waits{"SamplerReadsLate", 0, 1.4}, Waits{"ScanIsSlow", 0, 0, 0.9},
+                    Waits{"EveryScanIsSlow", 0, 0, 0, 0, 1.2}, Waits{"AllAreLate", 0.7, 0.7, 0.7},
+                    Waits{"ShortLumps", 0, 0, 0, 0.7}, Waits{"LongLumps", 0, 0, 0, 2.7},
+                    Waits{"AllAreLateWithLumps", 0.7, 0.7, 0.7, 2.7}),
+    testing::PrintToStringParamName());
 
 TEST_P(BusyHost, TenantsThatTakeTurnsGetTheirOwnCounters) {
   Attribution attribution;
@@ -100,7 +100,7 @@ TEST_P(BusyHost, TenantsThatTakeTurnsGetTheirOwnCounters) {
   for (double now = 0; now < kRounds * kRound + 40;) {
     now = std::floor(now + 1) + 0.01;
     const Published oa = SnapshotAt(now);
-    now += Wait(GetParam().scan);
+    now += GetParam().every_scan + Wait(GetParam().scan);
     const double lump = GetParam().lumps_every;
     const double shown = lump > 0 ? std::floor(now / lump) * lump : now;
     std::map<Attribution::Claimant, double> claims;

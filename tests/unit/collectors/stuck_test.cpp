@@ -52,37 +52,43 @@ class SlowHost final : public Scheduler, public Machine {
 
   std::vector<std::shared_ptr<Hardware>> FindGpus() override { return {gpu_}; }
   ClientScan ScanClients(Time /*now*/, const MayRead& /*may_read*/) override {
-    samplers.Advance(scan_takes);
+    samplers.Advance(before_reading);
     ClientScan scan;
     gpu_->AppendClients(scan.clients);
+    samplers.Advance(after_reading);
     return scan;
   }
 
   SteppedScheduler samplers;
-  Duration scan_takes{};
+  Duration before_reading{};
+  Duration after_reading{};
 
  private:
   SteppedScheduler on_request_;
   std::shared_ptr<DemoGpu> gpu_ = std::make_shared<DemoGpu>(
       DemoGpu::Design{.address = "0000:00:02.0",
                       .device_id = 0x9a49,
-                      .tenants = {{.id = {.comm = "job"},
+                      .tenants = {{.id = {"ml", "train", "main"},
                                    .engine = perfcore::EngineClass::kRender,
                                    .job = {0x80, {.frequency_hz = 1e9, .busy = 1}, 0.9}}}},
       *this);
 };
 
-TEST(Fleet, LeavesNoCountersUnclaimedAfterASlowScan) {
+TEST(Fleet, LeavesNothingUnclaimedOrUnchargedAfterASlowScan) {
   SlowHost host;
   Fleet fleet(host, host, {});
   fleet.Start();
   for (int second = 1; second <= 20; ++second) {
-    host.scan_takes = second % 3 == 0 ? 700ms : 0ms;
+    host.before_reading = second % 6 == 3 ? 700ms : 0ms;
+    host.after_reading = second % 6 == 0 ? 700ms : 0ms;
     fleet.Refresh();
-    host.samplers.Advance(1s - host.scan_takes);
+    host.samplers.Advance(1s - host.before_reading - host.after_reading);
   }
   // The last tick came 19 s after the stream was opened.
-  EXPECT_NEAR(fleet.Snapshot().gpus.at(0).workloads->attributed->sole, 19, 0.2);
+  const auto use = fleet.Snapshot().gpus.at(0).workloads;
+  EXPECT_NEAR(use->attributed->sole, 19, 0.2);
+  EXPECT_NEAR(use->namespace_seconds.at("ml"),
+              use->workloads.at(0).second.busy_seconds.at("render"), 0.01);
 }
 
 }  // namespace
