@@ -15,6 +15,9 @@ using mock::Driver;
 
 constexpr const char* kEngineTime = "intel_gpu_workload_engine_busy_seconds_total";
 
+// Of shared time: a window is paid out once 90 % of it is claimed, and Settled waits for 97 %.
+constexpr double kEstimate = 0.13;
+
 struct Tenant {
   mock::ClientId client;
   Labels labels;
@@ -125,7 +128,7 @@ TEST_P(Shares, PodsThatTakeTurnsGetTheirOwnCountersAndThenShareByEngineTime) {
   Run(exporter, {train, serve}, serve_, Truth(serve_) + 1);
   const Scrape both = Settled(exporter);
   for (const Tenant& tenant : {train_, serve_}) {
-    EXPECT_NEAR(Share(both, "busy_seconds", tenant) / Truth(tenant), 1, 0.07);
+    EXPECT_NEAR(Share(both, "busy_seconds", tenant) / Truth(tenant), 1, kEstimate);
   }
   EXPECT_GT(Attributed(both, "shared"), 3);
   EXPECT_EQ(both.FallenSince(turns), Words());
@@ -145,7 +148,7 @@ TEST_P(Shares, TwoPodsAndAHostProcessEachGetTheirOwnTime) {
   const Scrape scrape = Settled(exporter);
   for (const Tenant& tenant : {train_, serve_, host}) {
     EXPECT_NEAR(scrape.Sum(kEngineTime, tenant.labels), Truth(tenant), 0.001);
-    EXPECT_NEAR(Share(scrape, "busy_seconds", tenant) / Truth(tenant), 1, 0.07);
+    EXPECT_NEAR(Share(scrape, "busy_seconds", tenant) / Truth(tenant), 1, kEstimate);
     EXPECT_EQ(scrape.Sum("intel_gpu_workload_memory_resident_bytes", tenant.labels), 3 << 20);
   }
   const auto charged = [](const Scrape& now, const std::string& name) {
