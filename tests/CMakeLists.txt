@@ -34,13 +34,18 @@ target_link_libraries(raw_reports PUBLIC perfcore)
 
 add_custom_target(threaded_tests)
 
+# Under TSan, the mock needs most of a core to write the reports of twelve GPUs in real time.
+set(run_alone "EveryPlatform.*")
+
 # add_test_program(NAME LABEL SOURCES...). The label "threaded" is what runs under TSan.
 function(add_test_program name label)
   add_executable(${name} ${ARGN})
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE test_support GTest::gtest_main)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+  set(options DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
     PROPERTIES LABELS ${label} TIMEOUT 600)
+  gtest_discover_tests(${name} TEST_FILTER -${run_alone} ${options})
+  gtest_discover_tests(${name} TEST_FILTER ${run_alone} ${options} RUN_SERIAL ON)
   if(label STREQUAL threaded)
     add_dependencies(threaded_tests ${name})
   endif()
